@@ -29,7 +29,7 @@ bench: build
 
 # By default, most of the time on long inputs goes into shrinking them.
 fuzz:
-	@grep -rHo '^func Fuzz[A-Za-z]*' internal | while IFS=': ' read -r file _ target; do \
+	@grep -rHo '^func Fuzz[A-Za-z]*' internal cmd | while IFS=': ' read -r file _ target; do \
 		go test "./$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x || exit; \
 	done
 

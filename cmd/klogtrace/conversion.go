@@ -6,10 +6,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/klogtrace/klogtrace/internal/deliver"
-	"github.com/klogtrace/klogtrace/internal/savedlog"
-	"github.com/klogtrace/klogtrace/internal/subject"
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/deliver"
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/savedlog"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
+	"github.com/klogtrace/klogtrace/internal/telemetry/subject"
 )
 
 // maxInFlight bounds the batches between the decoder and the destinations, and so the memory.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/deliver"
 	"github.com/klogtrace/klogtrace/internal/decode"
-	"github.com/klogtrace/klogtrace/internal/deliver"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )

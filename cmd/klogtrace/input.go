@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/savedlog"
 	"github.com/klogtrace/klogtrace/internal/decode"
-	"github.com/klogtrace/klogtrace/internal/savedlog"
+	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
-	"github.com/klogtrace/klogtrace/internal/wallclock"
 )
 
 // input is the logs on a command line, and the flags that say how to read them.

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/savedlog"
 	"github.com/klogtrace/klogtrace/internal/decode"
-	"github.com/klogtrace/klogtrace/internal/savedlog"
 )
 
 const (

@@ -7,10 +7,10 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
-	"github.com/klogtrace/klogtrace/internal/attr"
-	"github.com/klogtrace/klogtrace/internal/report"
-	"github.com/klogtrace/klogtrace/internal/rotation"
-	"github.com/klogtrace/klogtrace/internal/savedlog"
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/report"
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/savedlog"
+	"github.com/klogtrace/klogtrace/internal/decode/logfile"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/stall"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
@@ -82,7 +82,7 @@ func writeReport(ctx context.Context, args []string, c console) error {
 func serverOf(log *savedlog.Log) pcommon.Resource {
 	resource := telemetry.FileResource(log.Path(), nil)
 	if _, isPod := resource.Attributes().Get(attr.K8sPodName); !isPod {
-		resource.Attributes().PutStr("service.instance.id", telemetry.ValidName(rotation.LiveName(log.String())))
+		resource.Attributes().PutStr("service.instance.id", telemetry.ValidName(logfile.LiveName(log.String())))
 	}
 	return resource
 }

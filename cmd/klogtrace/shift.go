@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/savedlog"
 	"github.com/klogtrace/klogtrace/internal/decode"
-	"github.com/klogtrace/klogtrace/internal/savedlog"
 )
 
 // sameIncident is the widest gap between two logs that keep their places relative to each other.

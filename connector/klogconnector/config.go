@@ -3,7 +3,7 @@ package klogconnector
 import (
 	"time"
 
-	"github.com/klogtrace/klogtrace/internal/settings"
+	"github.com/klogtrace/klogtrace/internal/collector/settings"
 )
 
 // Config holds the connector's settings.

@@ -11,9 +11,9 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 	"go.uber.org/zap"
 
-	"github.com/klogtrace/klogtrace/internal/refusal"
-	"github.com/klogtrace/klogtrace/internal/settings"
-	"github.com/klogtrace/klogtrace/internal/shared"
+	"github.com/klogtrace/klogtrace/internal/collector/refusal"
+	"github.com/klogtrace/klogtrace/internal/collector/settings"
+	"github.com/klogtrace/klogtrace/internal/collector/shared"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 

@@ -9,9 +9,9 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/klogtrace/klogtrace/connector/klogconnector/internal/metadata"
-	"github.com/klogtrace/klogtrace/internal/attr"
-	"github.com/klogtrace/klogtrace/internal/settings"
-	"github.com/klogtrace/klogtrace/internal/shared"
+	"github.com/klogtrace/klogtrace/internal/collector/settings"
+	"github.com/klogtrace/klogtrace/internal/collector/shared"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 

@@ -8,7 +8,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/klogtrace/klogtrace/internal/settings"
+	"github.com/klogtrace/klogtrace/internal/collector/settings"
 )
 
 const (

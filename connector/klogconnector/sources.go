@@ -12,7 +12,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 	"go.uber.org/zap"
 
-	"github.com/klogtrace/klogtrace/internal/settings"
+	"github.com/klogtrace/klogtrace/internal/collector/settings"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 

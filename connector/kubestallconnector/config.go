@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/klogtrace/klogtrace/internal/settings"
+	"github.com/klogtrace/klogtrace/internal/collector/settings"
 	"github.com/klogtrace/klogtrace/internal/stall"
 )
 

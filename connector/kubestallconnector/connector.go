@@ -9,8 +9,8 @@ import (
 	"go.opentelemetry.io/collector/consumer"
 	"go.uber.org/zap"
 
-	"github.com/klogtrace/klogtrace/internal/refusal"
-	"github.com/klogtrace/klogtrace/internal/shared"
+	"github.com/klogtrace/klogtrace/internal/collector/refusal"
+	"github.com/klogtrace/klogtrace/internal/collector/shared"
 	"github.com/klogtrace/klogtrace/internal/stall"
 )
 

@@ -17,9 +17,8 @@ import (
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
 	"github.com/klogtrace/klogtrace/connector/kubestallconnector/internal/metadata"
-	"github.com/klogtrace/klogtrace/internal/attr"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/logtest"
-	"github.com/klogtrace/klogtrace/internal/report"
 	"github.com/klogtrace/klogtrace/internal/stall"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
@@ -119,13 +118,13 @@ func (h *harness) series(name string, keys ...string) map[string]int64 {
 func TestLiveVerdictsAreTheReports(t *testing.T) {
 	for _, name := range logtest.RealLogs(t) {
 		log := logtest.Decode(logtest.Read(t, name))
-		collector := report.NewCollector(stall.DefaultDeadlines, false)
-		collector.Add(&log.Batch, telemetry.FileResource("", nil))
-		saved := collector.Finish(log.Stats, nil)
 		var want []string
-		leases := saved.OtherLeases
-		for _, s := range saved.Stalls {
-			want, leases = append(want, fmt.Sprintln(s.Start.Time, s.End.Time, s.Cause, s.Requests)), append(leases, s.Leases...)
+		var leases []*stall.Lease
+		for _, f := range analyse(log) {
+			if s := f.Stall; s != nil {
+				want = append(want, fmt.Sprintln(s.Start, s.End, s.Cause.Kind, len(s.Requests)))
+			}
+			leases = append(leases, f.Leases()...)
 		}
 		for _, lease := range leases {
 			if lease.Verdict != stall.Delayed {
@@ -158,6 +157,7 @@ func lostScheduler() *logtest.Result {
 func analyse(log *logtest.Result) (findings []stall.Finding) {
 	a := stall.NewAnalyzer(stall.Options{Deadlines: stall.DefaultDeadlines, Found: func(f stall.Finding) { findings = append(findings, f) }})
 	a.AddTraces(log.Traces, time.Time{})
+	a.AddLogs(log.Logs, time.Time{})
 	a.Flush()
 	return findings
 }

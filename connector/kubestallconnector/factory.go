@@ -11,7 +11,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/klogtrace/klogtrace/connector/kubestallconnector/internal/metadata"
-	"github.com/klogtrace/klogtrace/internal/shared"
+	"github.com/klogtrace/klogtrace/internal/collector/shared"
 	"github.com/klogtrace/klogtrace/internal/stall"
 )
 

@@ -9,7 +9,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
 	"github.com/klogtrace/klogtrace/connector/kubestallconnector/internal/metadata"
-	"github.com/klogtrace/klogtrace/internal/attr"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
 
 func buildMetrics(due []*meter, now time.Time) pmetric.Metrics {

@@ -6,9 +6,9 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/klogtrace/klogtrace/internal/charset"
-	"github.com/klogtrace/klogtrace/internal/frame"
-	"github.com/klogtrace/klogtrace/internal/wallclock"
+	"github.com/klogtrace/klogtrace/internal/decode/charset"
+	"github.com/klogtrace/klogtrace/internal/decode/frame"
+	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
 )
 
 // Options configure a Decoder.

@@ -5,9 +5,9 @@ package decode
 import (
 	"time"
 
-	"github.com/klogtrace/klogtrace/internal/klog"
-	"github.com/klogtrace/klogtrace/internal/message"
-	"github.com/klogtrace/klogtrace/internal/traceblock"
+	"github.com/klogtrace/klogtrace/internal/format/klog"
+	"github.com/klogtrace/klogtrace/internal/format/message"
+	"github.com/klogtrace/klogtrace/internal/format/traceblock"
 )
 
 // MaxBody is the longest body of an Entry. It leaves room under Loki's 256 KB line.

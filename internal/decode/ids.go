@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/klogtrace/klogtrace/internal/traceblock"
+	"github.com/klogtrace/klogtrace/internal/format/traceblock"
 )
 
 // IDs derives a block's ids from its number, name and printed start, which no wrapper,

@@ -4,11 +4,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/klogtrace/klogtrace/internal/frame"
-	"github.com/klogtrace/klogtrace/internal/klog"
-	"github.com/klogtrace/klogtrace/internal/message"
-	"github.com/klogtrace/klogtrace/internal/traceblock"
-	"github.com/klogtrace/klogtrace/internal/wallclock"
+	"github.com/klogtrace/klogtrace/internal/decode/frame"
+	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
+	"github.com/klogtrace/klogtrace/internal/format/klog"
+	"github.com/klogtrace/klogtrace/internal/format/message"
+	"github.com/klogtrace/klogtrace/internal/format/traceblock"
 )
 
 // parse fills in e, whose Body is the record's text.

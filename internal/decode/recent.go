@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/klogtrace/klogtrace/internal/message"
+	"github.com/klogtrace/klogtrace/internal/format/message"
 )
 
 const (

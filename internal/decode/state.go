@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/klogtrace/klogtrace/internal/charset"
-	"github.com/klogtrace/klogtrace/internal/frame"
-	"github.com/klogtrace/klogtrace/internal/wallclock"
+	"github.com/klogtrace/klogtrace/internal/decode/charset"
+	"github.com/klogtrace/klogtrace/internal/decode/frame"
+	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
 )
 
 // State is all that a Decoder needs to go on where another stopped. It is stored in checkpoints.

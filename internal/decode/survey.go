@@ -5,7 +5,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/klogtrace/klogtrace/internal/wallclock"
+	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
 )
 
 // zoneSearch is how far Survey looks for a zone. Most logs show none, so the search must end.

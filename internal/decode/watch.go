@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/klogtrace/klogtrace/internal/klog"
-	"github.com/klogtrace/klogtrace/internal/message"
-	"github.com/klogtrace/klogtrace/internal/traceblock"
+	"github.com/klogtrace/klogtrace/internal/format/klog"
+	"github.com/klogtrace/klogtrace/internal/format/message"
+	"github.com/klogtrace/klogtrace/internal/format/traceblock"
 )
 
 // Stats counts what a Decoder has sent on.

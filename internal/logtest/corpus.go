@@ -8,7 +8,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/klogtrace/klogtrace/internal/subject"
+	"github.com/klogtrace/klogtrace/internal/telemetry/subject"
 )
 
 // RealLogs names every capture and sample.

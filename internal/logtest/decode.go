@@ -9,9 +9,9 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/klogtrace/klogtrace/internal/decode"
-	"github.com/klogtrace/klogtrace/internal/subject"
+	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
-	"github.com/klogtrace/klogtrace/internal/wallclock"
+	"github.com/klogtrace/klogtrace/internal/telemetry/subject"
 )
 
 // FileTime is the modification time that Decode assumes. No fixture is from its year.

@@ -9,7 +9,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/klogtrace/klogtrace/internal/subject"
+	"github.com/klogtrace/klogtrace/internal/telemetry/subject"
 )
 
 // Sink stands for the processor and the exporters. It empties what it refuses, as an exporter that batches can.

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/klogtrace/klogtrace/internal/format/traceblock"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
-	"github.com/klogtrace/klogtrace/internal/traceblock"
 )
 
 // Kinds of cause, besides Unknown.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/klogtrace/klogtrace/internal/apipath"
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 )
 
 // Verdicts on a lease.

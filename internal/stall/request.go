@@ -10,8 +10,8 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
-	"github.com/klogtrace/klogtrace/internal/apipath"
-	"github.com/klogtrace/klogtrace/internal/traceblock"
+	"github.com/klogtrace/klogtrace/internal/format/traceblock"
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 )
 
 // Unknown stands for a cause, a phase or a client that the log does not give.

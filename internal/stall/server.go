@@ -7,7 +7,7 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
-	"github.com/klogtrace/klogtrace/internal/attr"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
 
 // Server is one API server: one distinct resource.

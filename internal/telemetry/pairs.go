@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
-	"github.com/klogtrace/klogtrace/internal/klog"
+	"github.com/klogtrace/klogtrace/internal/format/klog"
 )
 
 // Loki refuses a record with over 128 attributes or 64 KB of them, and counts a map's members

@@ -10,7 +10,7 @@ import (
 	"go.opentelemetry.io/collector/processor"
 	"go.opentelemetry.io/collector/processor/processorhelper"
 
-	"github.com/klogtrace/klogtrace/internal/subject"
+	"github.com/klogtrace/klogtrace/internal/telemetry/subject"
 	"github.com/klogtrace/klogtrace/processor/kuberequestprocessor/internal/metadata"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/open-telemetry/opentelemetry-collector-contrib/pkg/stanza/fileconsumer/matcher"
 	"go.opentelemetry.io/collector/component"
 
-	"github.com/klogtrace/klogtrace/internal/settings"
+	"github.com/klogtrace/klogtrace/internal/collector/settings"
 )
 
 const (

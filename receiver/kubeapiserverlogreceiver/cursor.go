@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/klogtrace/klogtrace/internal/charset"
+	"github.com/klogtrace/klogtrace/internal/decode/charset"
 )
 
 // cursorKey is where a cursor lives among a file's attributes. fileconsumer keeps those with the

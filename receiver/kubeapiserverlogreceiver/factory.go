@@ -7,8 +7,8 @@ import (
 	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/receiver"
 
-	"github.com/klogtrace/klogtrace/internal/settings"
-	"github.com/klogtrace/klogtrace/internal/shared"
+	"github.com/klogtrace/klogtrace/internal/collector/settings"
+	"github.com/klogtrace/klogtrace/internal/collector/shared"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 	"github.com/klogtrace/klogtrace/receiver/kubeapiserverlogreceiver/internal/metadata"
 )

@@ -11,12 +11,12 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.uber.org/zap"
 
+	"github.com/klogtrace/klogtrace/internal/collector/settings"
 	"github.com/klogtrace/klogtrace/internal/decode"
-	"github.com/klogtrace/klogtrace/internal/frame"
-	"github.com/klogtrace/klogtrace/internal/savedlog"
-	"github.com/klogtrace/klogtrace/internal/settings"
+	"github.com/klogtrace/klogtrace/internal/decode/frame"
+	"github.com/klogtrace/klogtrace/internal/decode/logfile"
+	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
-	"github.com/klogtrace/klogtrace/internal/wallclock"
 )
 
 const (
@@ -117,7 +117,7 @@ func (s *fileSet) decode(ctx context.Context, f *file) {
 func (s *fileSet) with(ctx context.Context, f *file, step func(*decode.Decoder)) {
 	options := decode.Options{
 		Clock: s.decoding.Clock,
-		Hint:  func() wallclock.Hint { return savedlog.SurveyFile(ctx, f.path, f.offset) },
+		Hint:  func() wallclock.Hint { return logfile.Survey(ctx, f.path, f.offset) },
 		Emit: func(e *decode.Entry) {
 			if s.sender.add(e) {
 				s.send(ctx, f)

@@ -13,8 +13,8 @@ import (
 	"go.opentelemetry.io/collector/receiver"
 	"go.uber.org/zap"
 
+	"github.com/klogtrace/klogtrace/internal/collector/settings"
 	"github.com/klogtrace/klogtrace/internal/decode"
-	"github.com/klogtrace/klogtrace/internal/settings"
 )
 
 const (

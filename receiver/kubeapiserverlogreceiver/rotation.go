@@ -6,17 +6,17 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/klogtrace/klogtrace/internal/rotation"
+	"github.com/klogtrace/klogtrace/internal/decode/logfile"
 )
 
 // hasRelatives reports whether another file of the same log is known, or may be read in this poll.
 func (s *fileSet) hasRelatives(f *file) bool {
-	if slices.ContainsFunc(s.files, func(other *file) bool { return other != f && rotation.SameLog(other.path, f.path) }) {
+	if slices.ContainsFunc(s.files, func(other *file) bool { return other != f && logfile.SameLog(other.path, f.path) }) {
 		return true
 	}
 	entries, _ := os.ReadDir(filepath.Dir(f.path)) // unreadable means none that can be seen
 	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		return entry.Name() != filepath.Base(f.path) && rotation.SameLog(entry.Name(), filepath.Base(f.path))
+		return entry.Name() != filepath.Base(f.path) && logfile.SameLog(entry.Name(), filepath.Base(f.path))
 	})
 }
 
@@ -29,11 +29,11 @@ func (s *fileSet) followRotations(ctx context.Context) {
 			arrived = append(arrived, f)
 		}
 	}
-	slices.SortStableFunc(arrived, func(a, b *file) int { return rotation.CompareAge(a.path, b.path) })
+	slices.SortStableFunc(arrived, func(a, b *file) int { return logfile.CompareAge(a.path, b.path) })
 
 	for n, f := range arrived {
 		for i, old := range slices.Backward(s.files) {
-			if !old.isNew() && rotation.SameLog(old.path, f.path) && (rotation.CompareAge(old.path, f.path) < 0 || hasMoved(old, arrived[n:])) {
+			if !old.isNew() && logfile.SameLog(old.path, f.path) && (logfile.CompareAge(old.path, f.path) < 0 || hasMoved(old, arrived[n:])) {
 				f.decoder = old.decoder
 				f.decoder.NextFile()
 				s.files = slices.Delete(s.files, i, i+1)

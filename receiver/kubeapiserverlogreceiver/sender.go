@@ -11,8 +11,8 @@ import (
 	"go.opentelemetry.io/collector/receiver/receiverhelper"
 	"go.uber.org/zap"
 
+	"github.com/klogtrace/klogtrace/internal/collector/refusal"
 	"github.com/klogtrace/klogtrace/internal/decode"
-	"github.com/klogtrace/klogtrace/internal/refusal"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 	"github.com/klogtrace/klogtrace/receiver/kubeapiserverlogreceiver/internal/metadata"
 )

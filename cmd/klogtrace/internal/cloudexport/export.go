@@ -1,0 +1,56 @@
+// Package cloudexport reads a log as CloudWatch, Azure Monitor, Google Cloud Logging or Loki
+// exported it, and gives back its lines in the order in which they were written.
+package cloudexport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/klogtrace/klogtrace/internal/decode/frame"
+)
+
+// Format is one shape of export.
+type Format struct {
+	Name string
+	// Undated says that its lines come with no time.
+	Undated bool
+
+	parse parser
+	// twoClocks says that a header and the later lines of its record may be dated by different clocks.
+	twoClocks bool
+}
+
+// A parser adds each event of the UTF-8 text in r to c. It tells c of damage
+// that it can pass over, and returns an error if it cannot go on.
+type parser func(r io.Reader, c *collector) error
+
+// Read passes on each event in r, oldest first. It reads all of r before the first, in bounded memory.
+// If the export is damaged, what could be read is still passed on, and the damaged text with it.
+func (f *Format) Read(ctx context.Context, r io.Reader, emit func(frame.Line)) error {
+	return f.read(ctx, r, maxHeld, emit)
+}
+
+func (f *Format) read(ctx context.Context, r io.Reader, limit int, emit func(frame.Line)) (err error) {
+	sorted := sorter{limit: limit}
+	defer func() { err = errors.Join(err, sorted.close()) }()
+
+	c := collector{keep: sorted.add}
+	stopped := f.parse(&utf8Reader{raw: r}, &c)
+
+	group := tieGroup{emit: func(e event) { emit(e.line()) }, report: c.report}
+	records := newGatherer(group.emit)
+	if f.twoClocks {
+		group.emit = records.add
+	}
+	if err := sorted.drain(ctx, group.add); err != nil {
+		return err
+	}
+	group.flush()
+	records.release(0)
+	if err := c.summary(stopped); err != nil {
+		return fmt.Errorf("%s: %w", f.Name, err)
+	}
+	return nil
+}

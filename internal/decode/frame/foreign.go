@@ -1,0 +1,66 @@
+package frame
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/klogtrace/klogtrace/internal/format/klog"
+)
+
+// isForeign reports whether a line with no header was plainly written by something other than klog.
+func isForeign(line string) bool {
+	if klog.StartsJSON(line) || isBinary(line) {
+		return true
+	}
+	for _, start := range [...]string{"Flag --", "==> ", "==== ", "Log file created at: ", "[restful] ", "time=", "-- "} {
+		if strings.HasPrefix(line, start) {
+			return true
+		}
+	}
+	if strings.HasPrefix(line, `{"`) && strings.Contains(line, `"msg":`) {
+		return true
+	}
+	return startsWithDate(line)
+}
+
+// startsWithDate matches "2006-01-02" and "2006/01/02", with which other loggers start their lines.
+func startsWithDate(line string) bool {
+	return len(line) > len("2006-01-02") && strings.HasPrefix(line, "20") &&
+		line[4] == line[7] && (line[4] == '-' || line[4] == '/')
+}
+
+// startsCrash reports whether line opens a report of the Go runtime.
+func startsCrash(line string) bool {
+	if signal, _, ok := strings.Cut(line, ": "); ok && strings.HasPrefix(signal, "SIG") && !strings.Contains(signal, " ") {
+		return true
+	}
+	return strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")
+}
+
+// looksLikeContinuation reports whether no program would start a message as line starts.
+func looksLikeContinuation(line string) bool {
+	return strings.IndexByte(" \t,}])", line[0]) >= 0 ||
+		strings.HasPrefix(line, "[-]") || strings.HasPrefix(line, "[+]") || strings.HasPrefix(line, "goroutine ")
+}
+
+// expectsMore reports whether the record is of a kind that usually has further lines.
+func (s *source) expectsMore() bool {
+	body := s.record.Text
+	switch {
+	case s.inValue || s.record.Rest:
+		return true
+	case strings.HasPrefix(body, `"`) && s.findShape() == structured:
+		return false
+	default:
+		return len(s.lines) > 0 || s.findShape() == stack || strings.Contains(body, " check failed: ") ||
+			strings.HasSuffix(body, "{") || strings.HasSuffix(body, "[")
+	}
+}
+
+func isBinary(line string) bool {
+	return strings.IndexByte(line, 0) >= 0
+}
+
+func isDamaged(text string) bool {
+	return isBinary(text) || !utf8.ValidString(text)
+}

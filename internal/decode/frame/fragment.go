@@ -1,0 +1,128 @@
+package frame
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"github.com/klogtrace/klogtrace/internal/format/klog"
+)
+
+// fragment is a line whose end has not come yet.
+type fragment struct {
+	line Line // its wrapper; the text is in buf
+	buf  []byte
+	age  int
+	// owner is set once the line has passed MaxRecord. Its later pieces go straight to that source's record.
+	owner *source
+}
+
+func (fr *fragment) empty() bool {
+	return len(fr.buf) == 0 && fr.owner == nil
+}
+
+func (f *Framer) extend(fr *fragment, text string) {
+	fr.age = 0
+	for len(fr.buf)+len(text) > MaxRecord {
+		room := MaxRecord - len(fr.buf)
+		fr.buf, text = append(fr.buf, text[:room]...), text[room:]
+		f.drain(fr)
+	}
+	fr.buf = append(fr.buf, text...)
+}
+
+// drain sends on the front of a full fragment.
+func (f *Framer) drain(fr *fragment) {
+	n := cutPoint(fr.buf)
+	l := fr.line
+	l.Text, l.cut = string(fr.buf[:n]), true
+
+	if fr.owner != nil {
+		n = f.continueLong(fr, &l)
+	} else if taken := f.drainFlat(&l); taken > 0 {
+		n = taken
+	} else {
+		f.route(&l)
+		if fr.owner = f.recent; fr.owner == nil || !fr.owner.open || !fr.owner.record.Rest {
+			fr.owner = nil // it was all padding
+		}
+	}
+	fr.buf = fr.buf[:copy(fr.buf, fr.buf[n:])]
+}
+
+// cutPoint picks where to cut a full fragment: between characters, and clear of any header.
+func cutPoint(buf []byte) int {
+	const longestHeader, lead = 512, 64
+	n := len(buf) - longestHeader
+	if at := klog.IndexHeader(string(buf[n-longestHeader:])); at >= 0 {
+		n += at - longestHeader - lead
+	}
+	for back := 1; back < utf8.UTFMax && !utf8.RuneStart(buf[n]); back++ {
+		n--
+	}
+	return n
+}
+
+// continueLong sends on a later piece of a long line, up to where a record starts in it, and returns its length.
+func (f *Framer) continueLong(fr *fragment, l *Line) int {
+	rest := Record{Line: *l, Rest: true}
+	rest.Source, rest.Stream = fr.owner.name, fr.owner.stream
+	if at := f.resumeOffset(l.Text); at >= 0 {
+		rest.Text, fr.owner = l.Text[:at], nil
+	}
+	if rest.Text != "" {
+		f.emit(&rest)
+	}
+	return len(rest.Text)
+}
+
+func (f *Framer) finish(fr *fragment) {
+	l := fr.line
+	l.Text = string(fr.buf)
+	if fr.buf = fr.buf[:0]; cap(fr.buf) > MaxRecord/4 {
+		fr.buf = nil
+	}
+	if fr.owner != nil {
+		l.Text = l.Text[f.continueLong(fr, &l):]
+		fr.owner = nil
+		if l.Text == "" {
+			return
+		}
+	}
+	f.route(&l)
+}
+
+// joinPartial puts together the pieces into which a runtime cut a line. It reports whether it took l.
+func (f *Framer) joinPartial(l *Line) bool {
+	partial := l.Partial && !l.cut
+	l.Partial = false
+	i := slices.IndexFunc(f.fragments, func(fr *fragment) bool {
+		return fr.line.depth == l.depth && fr.line.Source == l.Source && fr.line.Stream == l.Stream
+	})
+	if i >= 0 && f.fragments[i].owner != nil && klog.HasHeader(l.Text) {
+		f.finishFragment(i) // a line that has run on for so long has lost its end
+		i = -1
+	}
+	if i < 0 {
+		if !partial {
+			return false
+		}
+		if len(f.fragments) == MaxSources {
+			f.finishFragment(0)
+		}
+		i = len(f.fragments)
+		f.fragments = append(f.fragments, &fragment{line: *l})
+		f.fragments[i].line.Text = ""
+	}
+	fr := f.fragments[i]
+	f.extend(fr, l.Text)
+	if i = slices.Index(f.fragments, fr); !partial && i >= 0 {
+		f.finishFragment(i)
+	}
+	return true
+}
+
+func (f *Framer) finishFragment(i int) {
+	fr := f.fragments[i]
+	f.fragments = slices.Delete(f.fragments, i, i+1)
+	f.finish(fr)
+}

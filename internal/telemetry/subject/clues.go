@@ -1,0 +1,174 @@
+package subject
+
+import (
+	"strings"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
+)
+
+// clues is what a span or record offers, under our names, the server's or the semantic conventions'.
+type clues struct {
+	operation string
+	path      string
+	key       string
+	userAgent string
+
+	name, namespace, group, resource string
+
+	reference apipath.Target
+	// text is free text that may name a lease or a URL, and err the error that goes with it.
+	text, err string
+
+	// parsed says that a klog header has been read off the body.
+	parsed bool
+	// isBlock says that the clues come from a Trace block's item.
+	isBlock bool
+}
+
+const longestReferenceKey = len("serviceAccount")
+
+// resourceByKey lists the keys under which Kubernetes logs a reference to an object.
+var resourceByKey = map[string]string{
+	"pod": "pods", "service": "services", "node": "nodes", "endpoints": "endpoints", "endpointSlice": "endpointslices",
+	"configMap": "configmaps", "secret": "secrets", "serviceAccount": "serviceaccounts", "deployment": "deployments",
+	"replicaSet": "replicasets", "statefulSet": "statefulsets", "daemonset": "daemonsets", "job": "jobs",
+	"PVC": "persistentvolumeclaims", "lease": "leases", "lock": "leases", "object": "",
+}
+
+func (c *clues) readAttributes(attrs pcommon.Map) {
+	for key, value := range attrs.All() {
+		switch {
+		case key == attr.CodeLineNumber:
+			c.parsed = true
+		case value.Type() == pcommon.ValueTypeStr:
+			c.read(key, value.Str())
+		case value.Type() == pcommon.ValueTypeMap:
+			// The JSON format writes a reference as an object.
+			namespace, hasNamespace := value.Map().Get("namespace")
+			if name, ok := value.Map().Get("name"); ok && hasNamespace {
+				c.readReference(key, namespace.Str(), name.Str())
+			} else if ok {
+				c.readReference(key, "", name.Str())
+			}
+		}
+	}
+}
+
+func (c *clues) read(key, value string) {
+	switch key {
+	case attr.CodeFilePath, attr.LogFileName, attr.TraceItem, attr.TracePhase, attr.HTTPRequestMethod: // common, and no clue
+	case attr.TraceName:
+		c.operation, c.isBlock = value, true
+	case attr.URLPath:
+		c.path = value
+	case "url", "path":
+		if c.path == "" {
+			c.path = value
+		}
+	case "URI", "requestURI", "http.target", "url.full", "http.url":
+		if c.path == "" {
+			c.path = pathOf(value)
+		}
+	case attr.StorageKey:
+		c.key = value
+	case "key":
+		if isStorageCall(c.operation) || strings.HasPrefix(value, "/registry/") {
+			c.key = value
+		}
+	case attr.UserAgentOriginal, "user-agent", "userAgent", "http.user_agent":
+		c.userAgent = value
+	case "name":
+		c.name = value
+	case "namespace":
+		c.namespace = value
+	case "group":
+		c.group = value
+	case "resource":
+		c.resource = value
+	case "err", "error":
+		c.err = value
+	default:
+		if len(key) > longestReferenceKey {
+			return
+		}
+		if namespace, name, found := strings.Cut(value, "/"); found {
+			c.readReference(key, namespace, name)
+		} else {
+			c.readReference(key, "", value)
+		}
+	}
+}
+
+func (c *clues) readReference(key, namespace, name string) {
+	if c.reference.Name != "" {
+		return
+	}
+	resource, known := resourceByKey[key]
+	if !known || !isObjectName(name) || (namespace == "") != (resource == "nodes") || namespace != "" && !isObjectName(namespace) {
+		return
+	}
+	if c.reference = (apipath.Target{Resource: resource, Namespace: namespace, Name: name}); resource == "leases" {
+		c.reference.Group = apipath.LeaseGroup
+	}
+}
+
+// target picks the most direct clue. purpose is set where the clue knows a lease's better than its name does.
+func (c *clues) target() (t apipath.Target, purpose string) {
+	if c.path != "" {
+		if t, ok := apipath.ParseURL(c.path); ok {
+			// A list that selects one name has it in the query, and from 1.29 in a field.
+			if t.Name == "" && strings.HasPrefix(c.operation, "List") {
+				t.Name = c.name
+			}
+			return t, ""
+		}
+	}
+	if c.key != "" {
+		t, _ = apipath.ParseKey(c.key, isRecursive(c.operation))
+		if t.Resource != "" && t.Group == "" {
+			if _, t.Group, _ = strings.Cut(c.resource, "."); c.group != "" {
+				t.Group = c.group
+			}
+		}
+		return t, ""
+	}
+	if c.isBlock {
+		return apipath.Target{}, ""
+	}
+	if c.reference.IsLease() {
+		return c.reference, ""
+	}
+	if t, purpose := fromText(c.text, c.err); t.IsLease() || t.Resource != "" && c.reference.Name == "" {
+		return t, purpose
+	}
+	if c.reference.Name == "" && c.text != "" && isObjectName(c.namespace) {
+		return apipath.Target{Namespace: c.namespace}, ""
+	}
+	return c.reference, ""
+}
+
+func isStorageCall(operation string) bool {
+	return strings.Contains(operation, " etcd3") || strings.HasPrefix(operation, "cacher")
+}
+
+func isRecursive(operation string) bool {
+	return strings.HasPrefix(operation, "List") && !strings.HasPrefix(operation, "List(recursive=false)")
+}
+
+// pathOf cuts the scheme, host and query from a URL.
+func pathOf(url string) string {
+	if !strings.HasPrefix(url, "/") {
+		_, url, _ = strings.Cut(url, "://")
+		url = url[max(strings.IndexByte(url, '/'), 0):]
+	}
+	path, _, _ := strings.Cut(url, "?")
+	return path
+}
+
+func isObjectName(s string) bool {
+	const longest = 253
+	return s != "" && len(s) <= longest && !strings.ContainsAny(s, "/% \n\"")
+}
