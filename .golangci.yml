@@ -5,7 +5,9 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - errorlint
+    - forbidigo
     - gocritic
     - gosec
     - intrange
@@ -23,6 +25,45 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    depguard: # the "knows nothing of" column in docs/architecture.md
+      rules:
+        components:
+          files: ["**/receiver/**", "**/processor/**", "**/connector/**", "**/internal/collector/**", "!$test"]
+          deny:
+            - {pkg: github.com/klogtrace/klogtrace/cmd, desc: components know nothing of the command}
+        kube:
+          files: ["**/internal/kube/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd]
+        format:
+          files: ["**/internal/format/**", "!$test"]
+          deny:
+            - {pkg: go.opentelemetry.io, desc: a grammar knows no pdata}
+            - {pkg: os, desc: a grammar knows no files}
+            - {pkg: io/fs, desc: a grammar knows no files}
+            - {pkg: github.com/klogtrace/klogtrace/internal/decode, desc: decode depends on the grammars}
+            - {pkg: github.com/klogtrace/klogtrace/internal/telemetry, desc: a grammar knows no pdata}
+            - {pkg: github.com/klogtrace/klogtrace/internal/incident, desc: a grammar knows no analysis}
+        decode:
+          files: ["**/internal/decode/**", "!$test"]
+          deny:
+            - {pkg: go.opentelemetry.io, desc: decoding knows no pdata}
+            - {pkg: github.com/klogtrace/klogtrace/internal/telemetry, desc: decoding knows no pdata}
+            - {pkg: github.com/klogtrace/klogtrace/internal/incident, desc: decoding knows no analysis}
+        charset:
+          files: ["**/internal/decode/charset/**", "!$test"]
+          deny:
+            - {pkg: github.com/klogtrace/klogtrace, desc: bytes become text before anything knows what they say}
+        telemetry:
+          files: ["**/internal/telemetry/**", "!$test"]
+          deny:
+            - {pkg: github.com/klogtrace/klogtrace/internal/incident, desc: telemetry knows no analysis}
+        incident:
+          files: ["**/internal/incident/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, github.com/klogtrace/klogtrace/internal/kube, github.com/klogtrace/klogtrace/internal/plaintext]
+    forbidigo:
+      forbid: [{pattern: '^time\.(Now|Since|Until)$', msg: the caller passes the time in}]
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     gosec:
@@ -35,6 +76,8 @@ linters:
       test: {begin: false}
   exclusions:
     rules:
+      - linters: [forbidigo]
+        path-except: ^internal/(format|incident)/
       - linters: [errcheck]
         source: '^\s*defer [\w.]+\.Close\(\)$'
       - linters: [gosec]

@@ -58,6 +58,8 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		{[]string{"convert", "--otlp", "localhost:4318", sample}, 2, "--otlp must be an OTLP/HTTP URL"},
 		{[]string{"convert", "--header", "token", sample}, 2, "--header must be NAME=VALUE"},
 		{[]string{"report", "--format", "pdf", sample}, 2, "--format must be text, json or html"},
+		{[]string{"report", "--deadline", "a/b", sample}, 2, "--deadline must be NAMESPACE/NAME=DURATION"},
+		{[]string{"report", "--deadline", "b=5s", sample}, 2, "--deadline must name a lease"},
 		{[]string{"report", "--node-deadline", "0s", sample}, 2, "--node-deadline must be between"},
 		{[]string{"convert", sample, "absent\x1b[2J.log"}, 1, `absent\x1b[2J.log: no such file`},
 		{[]string{"report", dir}, 1, dir},

@@ -4,14 +4,17 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
+	"time"
 
+	"github.com/spf13/pflag"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/report"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/savedlog"
 	"github.com/klogtrace/klogtrace/internal/decode/logfile"
+	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
-	"github.com/klogtrace/klogtrace/internal/stall"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
@@ -28,8 +31,8 @@ Examples:
   # One page to attach to a ticket
   klogtrace report --format html node1.log node2.log node3.log > incident.html
 
-  # For controllers that run with --leader-elect-renew-deadline=30s
-  klogtrace report --election-deadline 30s --format json apiserver.log
+  # For an operator that runs with a renew deadline of 30 s
+  klogtrace report --deadline shop/leader=30s --format json apiserver.log
 `
 
 var reportFormats = map[string]func(*report.Report, io.Writer) error{
@@ -39,9 +42,10 @@ var reportFormats = map[string]func(*report.Report, io.Writer) error{
 func writeReport(ctx context.Context, args []string, c console) error {
 	in := newInput(c, reportHelp)
 	format := in.flags.String("format", "text", "write `text|json|html` to standard output")
-	deadlines := stall.DefaultDeadlines
-	in.flags.DurationVar(&deadlines.Election, "election-deadline", deadlines.Election, "how long a leader can go without renewing its lease")
-	in.flags.DurationVar(&deadlines.Node, "node-deadline", deadlines.Node, "how long a node can go without renewing its lease")
+	var deadlines incident.Deadlines
+	in.flags.DurationVar(&deadlines.Election, "election-deadline", 0, "how long every leader can go without renewing its lease (default: from its requests, or else 10s)")
+	in.flags.DurationVar(&deadlines.Node, "node-deadline", 0, "how long a node can (default: 40s, and 50s from Kubernetes 1.32)")
+	byLease := in.flags.StringArray("deadline", nil, "one lease's own, as `NAMESPACE/NAME=DURATION` (repeatable)")
 	if err := in.parse(args); err != nil {
 		return err
 	}
@@ -49,11 +53,8 @@ func writeReport(ctx context.Context, args []string, c console) error {
 	if !ok {
 		return flagError("format", fmt.Errorf("must be text, json or html, got %q", *format))
 	}
-	if err := stall.CheckDeadline(deadlines.Election); err != nil {
-		return flagError("election-deadline", err)
-	}
-	if err := stall.CheckDeadline(deadlines.Node); err != nil {
-		return flagError("node-deadline", err)
+	if err := readDeadlines(in.flags, &deadlines, *byLease); err != nil {
+		return err
 	}
 	defer in.close()
 	if err := in.open(); err != nil {
@@ -76,6 +77,28 @@ func writeReport(ctx context.Context, args []string, c console) error {
 		return err
 	}
 	return readErr
+}
+
+func readDeadlines(flags *pflag.FlagSet, deadlines *incident.Deadlines, byLease []string) error {
+	if err := incident.CheckDeadline(deadlines.Election); err != nil && flags.Changed("election-deadline") {
+		return flagError("election-deadline", err)
+	}
+	if err := incident.CheckDeadline(deadlines.Node); err != nil && flags.Changed("node-deadline") {
+		return flagError("node-deadline", err)
+	}
+	deadlines.ByLease = map[string]time.Duration{}
+	for _, pair := range byLease {
+		lease, text, _ := strings.Cut(pair, "=")
+		length, err := time.ParseDuration(text)
+		if err != nil {
+			return flagError("deadline", fmt.Errorf("must be NAMESPACE/NAME=DURATION, such as shop/leader=30s, got %q", pair))
+		}
+		if err := incident.CheckLeaseDeadline(lease, length); err != nil {
+			return flagError("deadline", err)
+		}
+		deadlines.ByLease[lease] = length
+	}
+	return nil
 }
 
 // serverOf tells the logs of different servers apart, and keeps the rotated files of one together.

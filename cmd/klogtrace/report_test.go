@@ -29,6 +29,22 @@ func TestDeadlineFlag(t *testing.T) {
 	sample := logtest.Path(t, logtest.StallSample)
 	assert.EqualValues(t, 9, reportJSON(t, sample).Get(lost).Int())
 	assert.Zero(t, reportJSON(t, "--election-deadline", "30s", sample).Get(lost).Int())
+	assert.EqualValues(t, 7, reportJSON(t, "--deadline", "kube-system/kube-scheduler=1m", "--deadline", "openstack/08db1feb.percona.com=1m", sample).Get(lost).Int())
+}
+
+func TestNoPublicReportOfTroubleIsClear(t *testing.T) {
+	for _, name := range logtest.Glob(t, "reports/*.*") {
+		got := klogtrace(t, "", "report", "--format", "json", logtest.Path(t, name))
+		assert.Contains(t, []string{"incident", "inconclusive"}, gjson.Get(got.out, "outcome").Str, name)
+	}
+}
+
+func TestLogThatBreaksOffIsNotClear(t *testing.T) {
+	zipped := logtest.Gzip(t, logtest.Print(logtest.Crowd(1, 0, time.Second)...))
+	assert.Equal(t, "clear", gjson.Get(succeed(t, string(zipped), "report", "--format", "json", "-").out, "outcome").Str)
+	got := gjson.Parse(klogtrace(t, string(zipped[:len(zipped)-4]), "report", "--format", "json", "-").out)
+	assert.Equal(t, "inconclusive", got.Get("outcome").Str)
+	assert.Contains(t, got.Get("blind_spots.0").Str, "cut short")
 }
 
 func TestFilesAreServersUnlessOneIsTheOthersRotation(t *testing.T) {

@@ -5,32 +5,57 @@ import (
 	"fmt"
 	"time"
 
+	"go.opentelemetry.io/collector/confmap"
+
 	"github.com/klogtrace/klogtrace/internal/collector/settings"
-	"github.com/klogtrace/klogtrace/internal/stall"
+	"github.com/klogtrace/klogtrace/internal/incident"
 )
 
 // Config holds the connector's settings.
 type Config struct {
-	// ElectionDeadline is how long a leader can go without renewing its lease.
+	// ElectionDeadline is how long every leader can go without renewing its lease. Left at its default, each lease's requests decide.
 	ElectionDeadline time.Duration `mapstructure:"election_deadline"`
-	// NodeDeadline is how long a node can.
+	// NodeDeadline is how long a node can. Left at its default, the version of Kubernetes decides.
 	NodeDeadline time.Duration `mapstructure:"node_deadline"`
+	// Deadlines holds single leases' own, by NAMESPACE/NAME.
+	Deadlines map[string]time.Duration `mapstructure:"deadlines"`
 	// Wait is how long a stall must gain no request before it is reported.
 	Wait time.Duration `mapstructure:"wait"`
 
-	// prevent unkeyed literal initialization
-	_ struct{}
+	electionWritten, nodeWritten bool
+}
+
+// Unmarshal notes which deadlines the user wrote, since one may equal its default.
+func (c *Config) Unmarshal(conf *confmap.Conf) error {
+	c.electionWritten, c.nodeWritten = conf.IsSet("election_deadline"), conf.IsSet("node_deadline")
+	return conf.Unmarshal(c)
+}
+
+func (c *Config) deadlines() incident.Deadlines {
+	set := incident.Deadlines{ByLease: c.Deadlines}
+	if c.electionWritten || c.ElectionDeadline != incident.DefaultElectionDeadline {
+		set.Election = c.ElectionDeadline
+	}
+	if c.nodeWritten || c.NodeDeadline != incident.DefaultNodeDeadline {
+		set.Node = c.NodeDeadline
+	}
+	return set
 }
 
 // Validate reports each bad setting, and what it accepts.
 func (c *Config) Validate() error {
 	var waitErr error
-	if c.Wait < time.Second || c.Wait > stall.MaxOpen {
-		waitErr = fmt.Errorf("must be between 1s and %v, got %v", stall.MaxOpen, c.Wait)
+	if c.Wait < time.Second || c.Wait > incident.MaxOpen {
+		waitErr = fmt.Errorf("must be between 1s and %v, got %v", incident.MaxOpen, c.Wait)
+	}
+	var leaseErr error
+	for lease, deadline := range c.Deadlines {
+		leaseErr = errors.Join(leaseErr, incident.CheckLeaseDeadline(lease, deadline))
 	}
 	return errors.Join(
-		settings.Named("election_deadline", stall.CheckDeadline(c.ElectionDeadline)),
-		settings.Named("node_deadline", stall.CheckDeadline(c.NodeDeadline)),
+		settings.Named("deadlines", leaseErr),
+		settings.Named("election_deadline", incident.CheckDeadline(c.ElectionDeadline)),
+		settings.Named("node_deadline", incident.CheckDeadline(c.NodeDeadline)),
 		settings.Named("wait", waitErr),
 	)
 }

@@ -2,16 +2,16 @@ package kubestallconnector
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/consumer"
+	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.uber.org/zap"
 
 	"github.com/klogtrace/klogtrace/internal/collector/refusal"
 	"github.com/klogtrace/klogtrace/internal/collector/shared"
-	"github.com/klogtrace/klogtrace/internal/stall"
+	"github.com/klogtrace/klogtrace/internal/incident"
 )
 
 const (
@@ -23,7 +23,15 @@ const (
 	maxUnsent = 1024
 )
 
-// stallConnector only reads its input, and sends from its own goroutine, so it never holds up or fails a pipeline.
+// finding is a stall, or a lease that was likely lost outside any.
+type finding struct {
+	resource pcommon.Resource
+	*incident.Diagnosis
+	stall  *incident.Stall
+	leases []*incident.Lease
+}
+
+// stallConnector analyses and sends on its own goroutine, so it never fails a pipeline or keeps one waiting.
 type stallConnector struct {
 	traces  consumer.Traces
 	logs    consumer.Logs
@@ -34,29 +42,37 @@ type stallConnector struct {
 	logger *zap.Logger
 	wait   time.Duration
 	ticker shared.Ticker
-
-	mu       sync.Mutex
-	analyzer *stall.Analyzer
-	found    []stall.Finding
-	meters   *meters
+	inbox  inbox
 
 	// These belong to the ticker's goroutine.
-	unsentTraces, unsentLogs []stall.Finding
-	metricsSent              time.Time
+	analyzer                        *incident.Analyzer
+	meters                          meters
+	found, unsentTraces, unsentLogs []finding
+	metricsSent                     time.Time
 }
 
 func newStallConnector(logger *zap.Logger, config *Config) *stallConnector {
-	c := &stallConnector{logger: logger, wait: config.Wait, meters: newMeters()}
-	c.analyzer = stall.NewAnalyzer(stall.Options{
-		Deadlines: stall.Deadlines{Election: config.ElectionDeadline, Node: config.NodeDeadline},
-		Found: func(f stall.Finding) {
-			c.found = append(c.found[max(len(c.found)+1-maxUnsent, 0):], f)
-			c.meters.addFinding(f)
-		},
-		Slow:   c.meters.addSlow,
-		Failed: c.meters.addFailed,
+	c := &stallConnector{logger: logger, wait: config.Wait, meters: meters{}}
+	c.analyzer = incident.NewAnalyzer(incident.Options{
+		Deadlines: config.deadlines(), Found: c.addIncident, Slow: c.meters.addSlow, Failed: c.meters.addFailed,
+		Bound: func(sentence string) { logger.Warn(sentence) },
 	})
 	return c
+}
+
+func (c *stallConnector) addIncident(found *incident.Incident) {
+	add := func(server *incident.Server, f finding) {
+		m := c.meters[server.Key]
+		f.resource, f.Diagnosis = m.resource, &found.Diagnosis
+		m.addFinding(f)
+		c.found = append(c.found, f)
+	}
+	for _, s := range found.Stalls {
+		add(s.Server, finding{stall: s, leases: s.Leases})
+	}
+	for _, lease := range found.OtherLeases {
+		add(lease.Requests[0].Server, finding{leases: []*incident.Lease{lease}})
+	}
 }
 
 func (c *stallConnector) Start(context.Context, component.Host) error {
@@ -64,7 +80,8 @@ func (c *stallConnector) Start(context.Context, component.Host) error {
 		c.logger.Warn("kube_stall has less to go on unless both a traces and a logs pipeline export to it")
 	}
 	c.ticker.Start(tick, func(ctx context.Context) {
-		c.analyse(func(a *stall.Analyzer) { a.Settle(time.Now(), c.wait) })
+		c.readInbox()
+		c.analyzer.Settle(time.Now(), c.wait)
 		c.send(ctx)
 	})
 	return nil
@@ -74,28 +91,33 @@ func (c *stallConnector) Shutdown(ctx context.Context) error {
 	c.ticker.Stop()
 	ctx, cancel := context.WithTimeout(ctx, shutdownGrace)
 	defer cancel()
-	c.analyse((*stall.Analyzer).Flush)
+	c.readInbox()
+	c.analyzer.Flush()
 	c.send(ctx)
 	return nil
 }
 
-func (c *stallConnector) analyse(step func(*stall.Analyzer)) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	step(c.analyzer)
+func (c *stallConnector) readInbox() {
+	deliveries, dropped := c.inbox.take()
+	if dropped > 0 {
+		c.logger.Warn("The analysis is behind its input, so evidence was dropped and verdicts may be too mild", zap.Int("facts", dropped))
+	}
+	for _, d := range deliveries {
+		if source := d.evidence.Source; c.meters[source.Key] == nil {
+			c.meters[source.Key] = newMeter(source.Name, d.resource)
+		}
+		c.analyzer.Add(d.evidence, d.arrived)
+	}
 }
 
 func (c *stallConnector) send(ctx context.Context) {
-	c.mu.Lock()
 	found := c.found
 	c.found = nil
 	refresh := time.Since(c.metricsSent) >= metricsEvery
 	due := c.meters.track(c.analyzer.Servers(), refresh)
-	metrics := buildMetrics(due, time.Now())
-	c.mu.Unlock()
 
 	if c.traces != nil {
-		c.unsentTraces = c.offer("incident spans", append(c.unsentTraces, found...), func(findings []stall.Finding) error {
+		c.unsentTraces = c.offer("incident spans", append(c.unsentTraces, found...), func(findings []finding) error {
 			if traces := incidentSpans(findings); traces.SpanCount() > 0 {
 				return c.traces.ConsumeTraces(ctx, traces)
 			}
@@ -103,7 +125,7 @@ func (c *stallConnector) send(ctx context.Context) {
 		})
 	}
 	if c.logs != nil {
-		c.unsentLogs = c.offer("events", append(c.unsentLogs, found...), func(findings []stall.Finding) error {
+		c.unsentLogs = c.offer("events", append(c.unsentLogs, found...), func(findings []finding) error {
 			return c.logs.ConsumeLogs(ctx, events(findings, time.Now()))
 		})
 	}
@@ -112,14 +134,14 @@ func (c *stallConnector) send(ctx context.Context) {
 	}
 	if c.metrics != nil && len(due) > 0 {
 		// The sums are cumulative, so the next ones make up for these.
-		if err := c.metrics.ConsumeMetrics(ctx, metrics); err != nil {
+		if err := c.metrics.ConsumeMetrics(ctx, buildMetrics(due, time.Now())); err != nil {
 			c.logger.Warn("The pipeline refused metrics", zap.Error(err))
 		}
 	}
 }
 
 // offer returns the findings to offer again.
-func (c *stallConnector) offer(what string, findings []stall.Finding, consume func([]stall.Finding) error) []stall.Finding {
+func (c *stallConnector) offer(what string, findings []finding, consume func([]finding) error) []finding {
 	if len(findings) == 0 {
 		return nil
 	}
@@ -131,7 +153,8 @@ func (c *stallConnector) offer(what string, findings []stall.Finding, consume fu
 		c.logger.Error("The pipeline refused "+what+" for good; they are dropped", zap.Error(err))
 		return nil
 	default:
-		c.logger.Warn("The pipeline refused "+what+"; they will be offered again", zap.Error(err))
-		return findings[max(len(findings)-maxUnsent, 0):]
+		dropped := max(len(findings)-maxUnsent, 0)
+		c.logger.Warn("The pipeline refused "+what+"; they will be offered again", zap.Int("oldest_dropped", dropped), zap.Error(err))
+		return findings[dropped:]
 	}
 }

@@ -11,15 +11,20 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/component/componenttest"
+	"go.opentelemetry.io/collector/confmap"
 	"go.opentelemetry.io/collector/connector"
 	"go.opentelemetry.io/collector/connector/connectortest"
 	"go.opentelemetry.io/collector/consumer/consumertest"
+	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/pmetric"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/klogtrace/klogtrace/connector/kubestallconnector/internal/metadata"
+	"github.com/klogtrace/klogtrace/internal/collector/shared"
+	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/logtest"
-	"github.com/klogtrace/klogtrace/internal/stall"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
@@ -119,15 +124,15 @@ func TestLiveVerdictsAreTheReports(t *testing.T) {
 	for _, name := range logtest.RealLogs(t) {
 		log := logtest.Decode(logtest.Read(t, name))
 		var want []string
-		var leases []*stall.Lease
+		var leases []*incident.Lease
 		for _, f := range analyse(log) {
-			if s := f.Stall; s != nil {
-				want = append(want, fmt.Sprintln(s.Start, s.End, s.Cause.Kind, len(s.Requests)))
+			if s := f.stall; s != nil {
+				want = append(want, fmt.Sprintln(s.Start, s.End, f.Cause.Name, len(s.Requests)))
 			}
-			leases = append(leases, f.Leases()...)
+			leases = append(leases, f.leases...)
 		}
 		for _, lease := range leases {
-			if lease.Verdict != stall.Delayed {
+			if lease.Verdict != incident.Delayed {
 				want = append(want, fmt.Sprintln(lease.Namespace, lease.Name, lease.Verdict))
 			}
 		}
@@ -154,12 +159,14 @@ func lostScheduler() *logtest.Result {
 		logtest.Request{Path: logtest.LeasePath("kube-system", "kube-scheduler"), Agent: "kube-scheduler/v1", Took: 10 * time.Second, TimedOut: true})...))
 }
 
-func analyse(log *logtest.Result) (findings []stall.Finding) {
-	a := stall.NewAnalyzer(stall.Options{Deadlines: stall.DefaultDeadlines, Found: func(f stall.Finding) { findings = append(findings, f) }})
-	a.AddTraces(log.Traces, time.Time{})
-	a.AddLogs(log.Logs, time.Time{})
-	a.Flush()
-	return findings
+// analyse returns the findings in a whole log, as the command would have them.
+func analyse(log *logtest.Result) []finding {
+	resource := telemetry.FileResource("", nil)
+	c := &stallConnector{meters: meters{telemetry.ResourceKey(resource): newMeter("", resource)}}
+	for _, found := range logtest.Analyse(incident.Deadlines{}, log) {
+		c.addIncident(found)
+	}
+	return c.found
 }
 
 func TestIncidentSpanAndEventsKeepTheirNames(t *testing.T) {
@@ -225,8 +232,45 @@ func TestShutdownReportsWhatIsOpen(t *testing.T) {
 		h.stop()
 		got := h.sink.Output()
 		require.Len(t, got.Spans, 1)
-		assert.True(t, slices.ContainsFunc(got.Records, func(r logtest.Record) bool { return r.Attrs[attr.LeaseVerdict] == stall.LikelyLost }))
+		assert.True(t, slices.ContainsFunc(got.Records, func(r logtest.Record) bool { return r.Attrs[attr.LeaseVerdict] == incident.LikelyLost }))
 	})
+}
+
+func TestInputDoesNotWaitForTheAnalysis(t *testing.T) {
+	c := newStallConnector(zap.NewNop(), createDefaultConfig().(*Config))
+	c.analyzer = nil // any use of it would panic
+	in := inlet{Instance: &shared.Instance[*stallConnector]{Component: c}, feeds: true}
+	log := lostScheduler()
+	require.NoError(t, errors.Join(in.ConsumeTraces(t.Context(), log.Traces), in.ConsumeLogs(t.Context(), log.Logs)))
+	deliveries, _ := c.inbox.take()
+	assert.Len(t, deliveries, 2)
+}
+
+func TestFullInboxDropsAndSaysSo(t *testing.T) {
+	core, ownLog := observer.New(zap.WarnLevel)
+	c := newStallConnector(zap.New(core), createDefaultConfig().(*Config))
+	c.inbox.facts = 1_000_000 - 1
+	for range 3 {
+		c.inbox.put(pcommon.NewResource(), new(incident.Evidence))
+	}
+	c.readInbox()
+	require.Equal(t, 1, ownLog.Len())
+	assert.EqualValues(t, 2, ownLog.All()[0].ContextMap()["facts"])
+}
+
+func TestOnlyDeadlinesThatAreWrittenAreSet(t *testing.T) {
+	load := func(settings map[string]any) *Config {
+		config := createDefaultConfig().(*Config)
+		require.NoError(t, confmap.NewFromStringMap(settings).Unmarshal(config))
+		return config
+	}
+	assert.Zero(t, load(map[string]any{"wait": "5s"}).deadlines())
+	written := load(map[string]any{"election_deadline": "10s", "node_deadline": "40s", "deadlines": map[string]any{"a/b.example.com": "3s"}})
+	assert.Equal(t, incident.Deadlines{
+		Election: 10 * time.Second, Node: 40 * time.Second, ByLease: map[string]time.Duration{"a/b.example.com": 3 * time.Second},
+	}, written.deadlines())
+	assert.Equal(t, time.Minute, (&Config{ElectionDeadline: time.Minute}).deadlines().Election)
+	assert.ErrorContains(t, load(map[string]any{"deadlines": map[string]any{"leader": "3s"}}).Validate(), "'deadlines' must name a lease as NAMESPACE/NAME")
 }
 
 func TestBadSettingsNameTheKey(t *testing.T) {

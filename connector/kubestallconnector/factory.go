@@ -12,7 +12,8 @@ import (
 
 	"github.com/klogtrace/klogtrace/connector/kubestallconnector/internal/metadata"
 	"github.com/klogtrace/klogtrace/internal/collector/shared"
-	"github.com/klogtrace/klogtrace/internal/stall"
+	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
 )
 
 // NewFactory returns the factory of the kube_stall connector.
@@ -31,7 +32,7 @@ func NewFactory() connector.Factory {
 }
 
 func createDefaultConfig() component.Config {
-	return &Config{ElectionDeadline: stall.DefaultDeadlines.Election, NodeDeadline: stall.DefaultDeadlines.Node, Wait: 20 * time.Second}
+	return &Config{ElectionDeadline: incident.DefaultElectionDeadline, NodeDeadline: incident.DefaultNodeDeadline, Wait: 20 * time.Second}
 }
 
 // connectors gives all pairs of signals of one configuration the same analysis.
@@ -78,15 +79,21 @@ func (inlet) Capabilities() consumer.Capabilities {
 }
 
 func (in inlet) ConsumeTraces(_ context.Context, traces ptrace.Traces) error {
-	if in.feeds {
-		in.Component.analyse(func(a *stall.Analyzer) { a.AddTraces(traces, time.Now()) })
+	if !in.feeds {
+		return nil
+	}
+	for _, group := range traces.ResourceSpans().All() {
+		in.Component.inbox.put(group.Resource(), fromotlp.Spans(group, false))
 	}
 	return nil
 }
 
 func (in inlet) ConsumeLogs(_ context.Context, logs plog.Logs) error {
-	if in.feeds {
-		in.Component.analyse(func(a *stall.Analyzer) { a.AddLogs(logs, time.Now()) })
+	if !in.feeds {
+		return nil
+	}
+	for _, group := range logs.ResourceLogs().All() {
+		in.Component.inbox.put(group.Resource(), fromotlp.Records(group, false))
 	}
 	return nil
 }

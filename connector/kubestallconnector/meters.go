@@ -2,11 +2,15 @@ package kubestallconnector
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
+	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
-	"github.com/klogtrace/klogtrace/internal/stall"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
 
 // maxResources bounds the values of kube.api.resource for one server, since any client can make one up.
@@ -19,9 +23,10 @@ type labels [2]string
 
 // meter holds one server's cumulative sums.
 type meter struct {
-	server  *stall.Server
-	since   time.Time
-	changed bool
+	server   string
+	resource pcommon.Resource
+	since    time.Time
+	changed  bool
 
 	stalls, verdicts, slow, failed map[labels]int64
 	lengths                        map[string]*histogram
@@ -35,17 +40,17 @@ type histogram struct {
 }
 
 // newMeter starts the series that alerts use at zero, since Prometheus cannot see the rise of one that starts at one.
-func newMeter(server *stall.Server) *meter {
+func newMeter(server string, resource pcommon.Resource) *meter {
 	m := &meter{
-		server: server, since: time.Now(), changed: true, lengths: map[string]*histogram{}, resources: map[string]bool{"leases": true},
+		server: server, resource: resource, since: time.Now(), changed: true, lengths: map[string]*histogram{}, resources: map[string]bool{"leases": true},
 		stalls: map[labels]int64{}, verdicts: map[labels]int64{}, slow: map[labels]int64{},
-		failed: map[labels]int64{{"leases", "storage"}: 0, {"leases", stall.Unknown}: 0},
+		failed: map[labels]int64{{"leases", attr.PhaseStorage}: 0, {"leases", incident.Unknown}: 0},
 	}
-	for _, cause := range []string{stall.CauseStorage, stall.CauseWebhook, stall.Unknown} {
-		m.stalls[labels{cause}] = 0
-		m.lengths[cause] = &histogram{buckets: make([]uint64, len(durationBounds)+1)}
+	for _, cause := range incident.Causes {
+		m.stalls[labels{cause.Name}] = 0
+		m.lengths[cause.Name] = &histogram{buckets: make([]uint64, len(durationBounds)+1)}
 	}
-	for _, verdict := range stall.Verdicts {
+	for _, verdict := range incident.Verdicts {
 		for _, purpose := range []string{apipath.LeaderElection, apipath.NodeHeartbeat, apipath.APIServerIdentity} {
 			m.verdicts[labels{verdict, purpose}] = 0
 		}
@@ -53,49 +58,36 @@ func newMeter(server *stall.Server) *meter {
 	return m
 }
 
-// meters follows the analyzer's servers.
-type meters struct {
-	byServer map[*stall.Server]*meter
-}
+// meters holds a meter for each of the analyzer's servers, by key.
+type meters map[string]*meter
 
-func newMeters() *meters {
-	return &meters{byServer: map[*stall.Server]*meter{}}
-}
-
-func (ms *meters) of(server *stall.Server) *meter {
-	if ms.byServer[server] == nil {
-		ms.byServer[server] = newMeter(server)
-	}
-	return ms.byServer[server]
-}
-
-func (ms *meters) addFinding(f stall.Finding) {
-	m := ms.of(f.Server)
+func (m *meter) addFinding(f finding) {
 	m.changed = true
-	if f.Stall != nil {
-		m.stalls[labels{f.Stall.Cause.Kind}]++
-		h, seconds := m.lengths[f.Stall.Cause.Kind], f.Stall.End.Sub(f.Stall.Start).Seconds()
+	if f.stall != nil {
+		m.stalls[labels{f.Cause.Name}]++
+		h, seconds := m.lengths[f.Cause.Name], f.stall.Duration().Seconds()
 		bucket, _ := slices.BinarySearch(durationBounds, seconds)
 		h.buckets[bucket]++
-		h.count, h.sum = h.count+1, h.sum+seconds
+		h.count++
+		h.sum += seconds
 	}
-	for _, lease := range f.Leases() {
+	for _, lease := range f.leases {
 		m.verdicts[labels{lease.Verdict, lease.Purpose}]++
 	}
 }
 
-func (ms *meters) addSlow(server *stall.Server, r *stall.Request) {
-	m := ms.of(server)
+func (ms meters) addSlow(r *incident.Request) {
+	m := ms[r.Server.Key]
 	m.count(m.slow, r)
 }
 
-func (ms *meters) addFailed(server *stall.Server, r *stall.Request) {
-	m := ms.of(server)
+func (ms meters) addFailed(r *incident.Request) {
+	m := ms[r.Server.Key]
 	m.count(m.failed, r)
 }
 
-func (m *meter) count(series map[labels]int64, r *stall.Request) {
-	resource := cmp.Or(r.Target.Resource, stall.Unknown)
+func (m *meter) count(series map[labels]int64, r *incident.Request) {
+	resource := cmp.Or(r.Target.Resource, incident.Unknown)
 	if !m.resources[resource] && len(m.resources) >= maxResources {
 		resource = otherResource
 	} else {
@@ -105,18 +97,18 @@ func (m *meter) count(series map[labels]int64, r *stall.Request) {
 	m.changed = true
 }
 
-// track keeps a meter for each of servers and no other. It returns those that changed, or all.
-func (ms *meters) track(servers []*stall.Server, all bool) (due []*meter) {
-	current := make(map[*stall.Server]*meter, len(servers))
-	for _, server := range servers {
-		current[server] = ms.of(server)
-	}
-	for _, m := range ms.byServer {
+// track returns the meters that changed, or all, and then keeps only those of servers.
+func (ms meters) track(servers []*incident.Server, all bool) (due []*meter) {
+	for _, m := range ms {
 		if all || m.changed {
 			due = append(due, m)
 		}
 		m.changed = false
 	}
-	ms.byServer = current
+	tracked := map[string]bool{}
+	for _, server := range servers {
+		tracked[server.Key] = true
+	}
+	maps.DeleteFunc(ms, func(key string, _ *meter) bool { return !tracked[key] })
 	return due
 }

@@ -16,14 +16,14 @@ func buildMetrics(due []*meter, now time.Time) pmetric.Metrics {
 	metrics := pmetric.NewMetrics()
 	for _, m := range due {
 		group := metrics.ResourceMetrics().AppendEmpty()
-		m.server.Resource.CopyTo(group.Resource())
+		m.resource.CopyTo(group.Resource())
 		scope := group.ScopeMetrics().AppendEmpty()
 		scope.Scope().SetName(metadata.ScopeName)
 		w := metricWriter{meter: m, metrics: scope.Metrics(), now: pcommon.NewTimestampFromTime(now)}
 		w.sum("kube.stalls", "{stall}", "Stalls that have ended.", m.stalls, attr.StallCause)
 		w.durations("kube.stall.duration", "Length of stalls.")
 		w.sum("kube.lease.verdicts", "{lease}", "Leases caught in a stall, or likely lost outside one.", m.verdicts, attr.LeaseVerdict, attr.LeasePurpose)
-		w.sum("kube.requests.slow", "{request}", "Requests that printed a Trace block, streams aside.", m.slow, attr.APIResource, attr.TracePhase)
+		w.sum("kube.requests.slow", "{request}", "Requests that took 500 ms or more, streams aside.", m.slow, attr.APIResource, attr.TracePhase)
 		w.sum("kube.requests.failed", "{request}", "Requests that the log shows to have failed.", m.failed, attr.APIResource, attr.TracePhase)
 	}
 	return metrics
@@ -55,7 +55,7 @@ func (w metricWriter) sum(name, unit, description string, series map[labels]int6
 		point.SetStartTimestamp(pcommon.NewTimestampFromTime(w.since))
 		point.SetTimestamp(w.now)
 		point.SetIntValue(series[values])
-		point.Attributes().PutStr(attr.StallServer, w.server.Name)
+		point.Attributes().PutStr(attr.StallServer, w.server)
 		for i, key := range keys {
 			point.Attributes().PutStr(key, values[i])
 		}
@@ -73,7 +73,7 @@ func (w metricWriter) durations(name, description string) {
 		point.SetSum(h.sum)
 		point.ExplicitBounds().FromRaw(durationBounds)
 		point.BucketCounts().FromRaw(h.buckets)
-		point.Attributes().PutStr(attr.StallServer, w.server.Name)
+		point.Attributes().PutStr(attr.StallServer, w.server)
 		point.Attributes().PutStr(attr.StallCause, cause)
 	}
 }

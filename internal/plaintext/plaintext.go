@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Line spells out each character that could move the cursor, change colours or reorder the text.
@@ -30,4 +31,20 @@ func Count[N int | int64](n N, noun string) string {
 		return digits + " " + noun
 	}
 	return digits + " " + noun + "s"
+}
+
+// Some lists the first n names, and counts the rest.
+func Some(names []string, n int) string {
+	if len(names) > n {
+		return strings.Join(names[:n], ", ") + " and " + strconv.Itoa(len(names)-n) + " more"
+	}
+	return strings.Join(names, ", ")
+}
+
+// Shorten returns a copy of s that has at most n characters.
+func Shorten(s string, n int) string {
+	if utf8.RuneCountInString(s) <= n {
+		return strings.Clone(s)
+	}
+	return string([]rune(s)[:n-1]) + "…"
 }

@@ -1,23 +1,19 @@
 package telemetry
 
-import "strings"
+import (
+	"strings"
 
-// Values of error.type.
-const (
-	ErrorTimeout       = "timeout"
-	ErrorCanceled      = "canceled"
-	ErrorWebhookDenied = "webhook_denied"
-	ErrorWebhookFailed = "webhook_failed"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
 
 // errorTypes are tried in order: a webhook's error can quote any of the later ones.
 var errorTypes = []struct{ text, name string }{
-	{"denied the request", ErrorWebhookDenied},
-	{"failed calling webhook", ErrorWebhookFailed},
-	{"context canceled", ErrorCanceled},
-	{"deadline exceeded", ErrorTimeout},
-	{"timed out", ErrorTimeout},
-	{"imeout", ErrorTimeout},
+	{"denied the request", attr.ErrorWebhookDenied},
+	{"failed calling webhook", attr.ErrorWebhookFailed},
+	{"context canceled", attr.ErrorCanceled},
+	{"deadline exceeded", attr.ErrorTimeout},
+	{"timed out", attr.ErrorTimeout},
+	{"imeout", attr.ErrorTimeout},
 	{"etcdserver: ", "etcd"},
 	{"rpc error: ", "etcd"},
 	{"Operation cannot be fulfilled", "conflict"},

@@ -96,11 +96,11 @@ func putMessage(attrs pcommon.Map, m *message.Message) {
 		}
 		attrs.PutDouble(attr.RequestDurationMS, float64(m.Elapsed)/float64(time.Millisecond))
 	case message.PostTimeout, message.Aborted:
-		attrs.PutStr(attr.ErrorType, ErrorTimeout)
+		attrs.PutStr(attr.ErrorType, attr.ErrorTimeout)
 	case message.WebhookFailed:
-		attrs.PutStr(attr.ErrorType, ErrorWebhookFailed)
+		attrs.PutStr(attr.ErrorType, attr.ErrorWebhookFailed)
 	case message.WebhookRejected:
-		attrs.PutStr(attr.ErrorType, ErrorWebhookDenied)
+		attrs.PutStr(attr.ErrorType, attr.ErrorWebhookDenied)
 	case message.Other, message.WebhookMentioned:
 	}
 }

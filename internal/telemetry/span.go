@@ -14,15 +14,7 @@ import (
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
 
-// Values of kube.trace.item.
-const (
-	ItemRoot    = "root"
-	ItemNested  = "nested"
-	ItemStep    = "step"
-	ItemTimeout = "timeout"
-)
-
-var itemNames = [...]string{traceblock.Root: ItemRoot, traceblock.Nested: ItemNested, traceblock.Step: ItemStep}
+var itemNames = [...]string{traceblock.Root: attr.ItemRoot, traceblock.Nested: attr.ItemNested, traceblock.Step: attr.ItemStep}
 
 const (
 	// maxSpanText is where Tempo would cut a value.
@@ -83,9 +75,9 @@ func addTimeout(spans ptrace.SpanSlice, e *decode.Entry) {
 	span.Status().SetMessage("the request timed out, or its client gave up")
 
 	attrs := span.Attributes()
-	attrs.PutStr(attr.TraceItem, ItemTimeout)
+	attrs.PutStr(attr.TraceItem, attr.ItemTimeout)
 	attrs.PutStr(attr.TraceName, name)
-	attrs.PutStr(attr.ErrorType, ErrorTimeout)
+	attrs.PutStr(attr.ErrorType, attr.ErrorTimeout)
 	putText(attrs, attr.HTTPRequestMethod, e.Message.Method)
 	putText(attrs, attr.URLPath, req.Path)
 	putText(attrs, attr.AuditID, req.AuditID)

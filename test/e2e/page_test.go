@@ -84,7 +84,7 @@ func TestReportPageKeepsLogTextAsText(t *testing.T) {
 
 func TestReportPageOfOtherLogs(t *testing.T) {
 	for name, tc := range map[string]struct{ log, want string }{
-		"healthy":   {"I0407 09:43:10.000000       1 server.go:1] \"Started\"\n", "the log looks healthy"},
+		"blind":     {"I0407 09:43:10.000000       1 server.go:1] \"Started\"\n", "cannot rule one out"},
 		"no-blocks": {logtest.Capture(t, "1.34.3-electors-default"), "less to go on"},
 		"webhooks":  {logtest.Capture(t, "1.17.5-default"), "hang.example.com"},
 	} {

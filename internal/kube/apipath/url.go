@@ -60,3 +60,15 @@ func cutSegment(path string) (first, rest string) {
 	first, rest, _ = strings.Cut(path, "/")
 	return first, rest
 }
+
+// IsStream reports whether a request stays open for as long as its client likes. verb and query may be unknown.
+func IsStream(t Target, verb, query string) bool {
+	switch t.Subresource {
+	case "log", "exec", "attach", "portforward", "proxy":
+		return true
+	}
+	if verb == "CONNECT" || strings.HasPrefix(verb, "WATCH") {
+		return true
+	}
+	return strings.Contains("&"+query, "&watch=true") || strings.Contains("&"+query, "&watch=1")
+}

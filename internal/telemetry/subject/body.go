@@ -2,77 +2,57 @@ package subject
 
 import (
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
+	"go.opentelemetry.io/collector/pdata/plog"
 
+	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
-	"github.com/klogtrace/klogtrace/internal/format/message"
 	"github.com/klogtrace/klogtrace/internal/format/traceblock"
-	"github.com/klogtrace/klogtrace/internal/format/unwrap"
+	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
 // readBody adds what a record's body says. One that our receiver parsed has its pairs and fields
-// as attributes already; a raw line, as file_log gives it, is parsed here.
+// as attributes already; a raw line, as file_log gives it, goes through the same decoder first.
 func (c *clues) readBody(body string) {
 	if c.isBlock || c.path != "" || body == "" {
 		return
 	}
-	if !c.parsed {
-		c.readRawLine(body)
+	if c.parsed && traceblock.Marker(body) == "" {
+		c.readMessage(body)
 		return
 	}
-	if traceblock.Marker(body) != "" {
-		c.readBlock(body)
+	// Any time will do, and lets a lone line of a block be placed.
+	e := decode.First(body, time.Unix(1e9, 0))
+	if e.Block != nil || e.Incomplete {
+		c.readBlock(e.Block)
 		return
 	}
-	// Only the message is searched: other values, such as a user agent, are a client's to choose.
-	if n := klog.QuotedLen(body); n > 0 && c.err != "" || n > 0 && strings.Contains(body[n:], "=") {
-		body = body[:n]
-	}
-	c.text = body
+	record := plog.NewLogRecord()
+	telemetry.FillRecord(record, &e, "")
+	c.readAttributes(record.Attributes())
+	c.readMessage(e.Body)
 }
 
-func (c *clues) readRawLine(text string) {
-	const maxWrappers = 4
-	line := unwrap.Line{Text: text}
-	for range maxWrappers {
-		if unwrap.IsPayload(line.Text) || !unwrap.Peel(&line) && !new(unwrap.Prefixes).Peel(&line) {
-			break
-		}
-	}
-	text = line.Text
-
-	var pairs []klog.Pair
-	if _, body, ok := klog.ParseHeader(text); ok {
-		text = body
-	} else if record, ok := klog.ParseJSON(nil, text); ok {
-		text, pairs = record.Message, record.Pairs
-	}
-	if traceblock.Marker(text) != "" {
-		c.readBlock(text)
-		return
-	}
-	if said, found, ok := klog.AppendPairs(nil, text); ok {
-		text, pairs = said, found
-	}
-	m := message.Structured(text, pairs)
-	c.text, c.path = text, m.Path
-	if m.UserAgent != "" {
-		c.userAgent = m.UserAgent
-	}
-	for _, pair := range pairs {
-		if pair.Bare && strings.HasPrefix(pair.Value, "{") {
-			c.readReference(pair.Key, gjson.Get(pair.Value, "namespace").Str, gjson.Get(pair.Value, "name").Str)
-		} else {
-			c.read(pair.Key, pair.Value)
-		}
+// readMessage leaves out a record's pairs: a value such as a user agent is a client's to choose.
+func (c *clues) readMessage(body string) {
+	c.text = body
+	said, pairs, isQuoted := klog.CutQuoted(body)
+	switch {
+	case klog.StartsJSON(body):
+		c.text = gjson.Get(body, "msg").Str
+	case isQuoted && (pairs == "" || strings.Contains(pairs, "=")):
+		c.text = said
 	}
 }
 
 // readBlock takes the first trace of a block, or of one line of it.
-func (c *clues) readBlock(text string) {
+func (c *clues) readBlock(block *traceblock.Block) {
 	c.isBlock = true
-	block, _ := traceblock.Parse(text) // the caller saw its marker
+	if block == nil {
+		return
+	}
 	for i := range block.Items {
 		if it := &block.Items[i]; it.Kind != traceblock.Step {
 			c.operation, c.path, c.key = it.Name, it.Path(), it.StorageKey()

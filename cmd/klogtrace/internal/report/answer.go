@@ -6,18 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
-	"github.com/klogtrace/klogtrace/internal/stall"
 )
 
 const timeLayout = "2006-01-02 15:04:05.0"
 
 func (s *Stall) lost() []Lease {
-	return slices.DeleteFunc(slices.Clone(s.Leases), func(l Lease) bool { return l.Verdict != stall.LikelyLost })
-}
-
-func (s *Stall) cause() string {
-	return stall.Cause{Kind: s.Cause, Webhook: s.Webhook}.String()
+	return slices.DeleteFunc(slices.Clone(s.Leases), func(l Lease) bool { return l.Verdict != incident.LikelyLost })
 }
 
 func (l *Lease) fullName() string {
@@ -55,29 +51,28 @@ func (r *Report) lost() []string {
 
 // headline is the answer in one or two lines.
 func (r *Report) headline() []string {
-	leases := "No lease appears to have been lost."
+	if r.Outcome == incident.OutcomeInconclusive {
+		return []string{"Inconclusive: no incident was found, but this input cannot rule one out."}
+	}
+	if r.Outcome == incident.OutcomeClear {
+		return []string{fmt.Sprintf("Clear: the log would have shown a stall, and shows none. %s failed.", plaintext.Count(r.Summary.FailedRequests, "request"))}
+	}
+	leases := "This input shows no lost lease."
 	if lost := r.lost(); len(lost) > 0 {
-		leases = plaintext.Count(len(lost), "lease") + " likely lost: " + some(lost, 2) + "."
+		leases = plaintext.Count(len(lost), "lease") + " likely lost: " + plaintext.Some(lost, 2) + "."
 	}
-	troubledWebhook := slices.ContainsFunc(r.Webhooks, func(w Webhook) bool { return w.Failures+w.SlowCalls > 0 })
-	switch summary := &r.Summary; {
-	case !r.readable:
-		return []string{"Nothing to report: the input has no klog records. Is it kube-apiserver's log?"}
-	case len(r.Stalls) > 0:
-		worst := r.worstFirst()[0]
-		length := worst.Duration.String()
-		if worst.Estimated {
-			length = "about " + length
-		}
-		return []string{fmt.Sprintf("The API server stalled for %s at %s UTC. Likely cause: %s.",
-			length, worst.Start.UTC().Format(timeLayout), worst.cause()), leases}
-	case len(r.OtherLeases) > 0 || summary.FailedRequests > 0:
-		return []string{"No stalls, but " + plaintext.Count(summary.FailedRequests, "request") + " failed.", leases}
-	case troubledWebhook:
-		return []string{"No stalls, but webhooks were slow or failed.", leases}
-	default:
-		return []string{"No stalls: the log looks healthy."}
+	if len(r.Stalls) == 0 {
+		worst := slices.MaxFunc(r.incidents, func(a, b *incident.Incident) int { return cmp.Compare(a.Duration(), b.Duration()) })
+		return []string{fmt.Sprintf("Incident: requests failed or waited for %s from %s UTC. Likely cause: %s.",
+			Seconds(worst.Duration()), worst.Start.UTC().Format(timeLayout), worst.Label()), leases}
 	}
+	worst := r.worstFirst()[0]
+	length := worst.Duration.String()
+	if worst.Estimated {
+		length = "about " + length
+	}
+	return []string{fmt.Sprintf("Incident: the API server stalled for %s at %s UTC. Likely cause: %s.",
+		length, worst.Start.UTC().Format(timeLayout), worst.label), leases}
 }
 
 // scope says what was read.
@@ -90,12 +85,4 @@ func (r *Report) scope() string {
 		text += fmt.Sprintf(", from %s to %s UTC", s.Start.UTC().Format(layout), s.End.UTC().Format(layout))
 	}
 	return text + "."
-}
-
-// some lists the first n names, and counts the rest.
-func some(names []string, n int) string {
-	if len(names) > n {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:n], ", "), len(names)-n)
-	}
-	return strings.Join(names, ", ")
 }

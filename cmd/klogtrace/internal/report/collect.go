@@ -2,17 +2,16 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/klogtrace/klogtrace/internal/decode"
+	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
-	"github.com/klogtrace/klogtrace/internal/stall"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
@@ -27,99 +26,98 @@ const (
 
 // Collector builds a Report from batches.
 type Collector struct {
-	analyzer   *stall.Analyzer
+	analyzer   *incident.Analyzer
 	keepDetail bool
 	report     Report
+	covered    incident.Period
+	// bounds holds a sentence for each bound that was reached.
+	bounds map[string]bool
 
 	webhooks           map[string]*Webhook
 	clients, resources map[string]*Tally
-	inStall            map[*stall.Request]bool
+	inStall            map[*incident.Request]bool
 }
 
 // NewCollector returns an empty Collector. keepDetail is needed for HTML.
-func NewCollector(deadlines stall.Deadlines, keepDetail bool) *Collector {
+func NewCollector(deadlines incident.Deadlines, keepDetail bool) *Collector {
 	c := &Collector{
-		keepDetail: keepDetail, report: Report{Stalls: []Stall{}, OtherLeases: []Lease{}, Notes: []string{}},
-		webhooks: map[string]*Webhook{}, clients: map[string]*Tally{}, resources: map[string]*Tally{}, inStall: map[*stall.Request]bool{},
+		keepDetail: keepDetail, report: Report{Stalls: []Stall{}, OtherLeases: []Lease{}}, bounds: map[string]bool{},
+		webhooks: map[string]*Webhook{}, clients: map[string]*Tally{}, resources: map[string]*Tally{}, inStall: map[*incident.Request]bool{},
 	}
-	c.analyzer = stall.NewAnalyzer(stall.Options{
-		Deadlines: deadlines, KeepDetail: keepDetail, Found: c.addFinding, Done: c.addRequest, Webhook: c.addWebhook,
+	c.analyzer = incident.NewAnalyzer(incident.Options{
+		Deadlines: deadlines, Found: c.addIncident, Done: c.addRequest, Sign: c.addSign,
+		Bound: func(sentence string) { c.bounds[sentence] = true },
 	})
 	return c
 }
 
 // Add takes a batch from the server that resource describes.
 func (c *Collector) Add(batch *telemetry.Batch, resource pcommon.Resource) {
-	summary := &c.report.Summary
-	for i := range batch.Entries() {
-		if at := batch.Entries()[i].Time; !at.IsZero() {
-			if summary.Start.IsZero() || at.Before(summary.Start.Time) {
-				summary.Start.Time = at
-			}
-			if at.After(summary.End.Time) {
-				summary.End.Time = at
-			}
+	for _, group := range batch.Traces(resource, telemetry.StepSpans).ResourceSpans().All() {
+		c.analyzer.Add(fromotlp.Spans(group, c.keepDetail), time.Time{})
+	}
+	for _, group := range batch.Logs(resource, "", time.Time{}).ResourceLogs().All() {
+		evidence := fromotlp.Records(group, c.keepDetail)
+		c.covered.Cover(evidence.Covered)
+		c.analyzer.Add(evidence, time.Time{})
+	}
+}
+
+func (c *Collector) addIncident(found *incident.Incident) {
+	r := &c.report
+	r.incidents = append(r.incidents, found)
+	for _, lease := range found.OtherLeases {
+		r.OtherLeases = append(r.OtherLeases, newLease(lease.Requests[0].Server, lease))
+	}
+	for _, s := range found.Stalls {
+		r.Stalls = append(r.Stalls, newStall(s, &found.Diagnosis))
+		for _, request := range s.Requests {
+			c.inStall[request] = true
 		}
 	}
-	c.analyzer.AddTraces(batch.Traces(resource, telemetry.StepSpans), time.Time{})
-	c.analyzer.AddLogs(batch.Logs(resource, "", time.Time{}), time.Time{})
 }
 
-func (c *Collector) addFinding(f stall.Finding) {
-	if f.Stall == nil {
-		c.report.OtherLeases = append(c.report.OtherLeases, newLease(f.Server.Name, f.Lease))
-		return
-	}
-	c.report.Stalls = append(c.report.Stalls, newStall(f.Server.Name, f.Stall))
-	for _, r := range f.Stall.Requests {
-		c.inStall[r] = true
-	}
-}
-
-func (c *Collector) addRequest(server *stall.Server, r *stall.Request) {
+func (c *Collector) addRequest(r *incident.Request) {
 	if r.Failure != "" {
 		c.report.Summary.FailedRequests++
 	}
-	if !r.Estimated {
+	if r.IsSlow() {
 		c.report.Summary.SlowRequests++
 		row(c.clients, r.Client()).add(r)
 		row(c.resources, r.Resource()).add(r)
 	}
-	if c.report.total++; c.keepDetail {
-		c.report.shown = append(c.report.shown, shownRequest{Request: r, server: server.Name, inStall: c.inStall[r]})
-		if len(c.report.shown) >= 2*maxShown {
-			c.report.trimShown()
-		}
+	c.report.total++
+	if c.keepDetail {
+		c.report.shown = append(c.report.shown, shownRequest{Request: r, inStall: c.inStall[r]})
+	}
+	if len(c.report.shown) >= 2*maxShown {
+		c.report.trimShown()
 	}
 	delete(c.inStall, r)
 }
 
-func (t *Tally) add(r *stall.Request) {
-	t.Requests, t.Total, t.Slowest = t.Requests+1, t.Total+Seconds(r.Duration()), max(t.Slowest, Seconds(r.Duration()))
+func (t *Tally) add(r *incident.Request) {
+	t.Requests++
+	t.Total += Seconds(r.Duration())
+	t.Slowest = max(t.Slowest, Seconds(r.Duration()))
 	if r.Failure != "" {
 		t.Failed++
 	}
 }
 
-func (c *Collector) addWebhook(event stall.WebhookEvent) {
-	switch w := row(c.webhooks, event.Name); {
-	case event.Failed:
+func (c *Collector) addSign(sign *incident.Sign) {
+	switch sign.Kind {
+	case incident.WebhookFailed:
+		w := row(c.webhooks, sign.Name)
 		w.Failures++
-		w.LastError = strings.Clone(rootCause(event.Text))
-	case event.Rejected:
-		w.Rejections++
-	default:
-		w.SlowCalls, w.Slowest = w.SlowCalls+1, max(w.Slowest, Seconds(event.Duration))
+		w.LastError = sign.Error
+	case incident.WebhookRejected:
+		row(c.webhooks, sign.Name).Rejections++
+	case incident.WebhookSlow:
+		w := row(c.webhooks, sign.Name)
+		w.SlowCalls++
+		w.Slowest = max(w.Slowest, Seconds(sign.Duration()))
 	}
-}
-
-// rootCause returns the innermost error of a wrapped one.
-func rootCause(text string) string {
-	const longest = 200
-	if at := strings.LastIndex(text, ": "); at >= 0 {
-		text = text[at+len(": "):]
-	}
-	return strings.ToValidUTF8(text[:min(len(text), longest)], "")
 }
 
 func row[T any](rows map[string]*T, name string) *T {
@@ -127,16 +125,17 @@ func row[T any](rows map[string]*T, name string) *T {
 		name = otherName
 	}
 	if rows[name] == nil {
-		rows[strings.Clone(name)] = new(T)
+		rows[name] = new(T)
 	}
 	return rows[name]
 }
 
-// Finish returns the report. stats are those of all the input.
-func (c *Collector) Finish(stats decode.Stats, warnings []string) *Report {
+// Finish returns the report. stats are those of all the input, and misread says what of it was not read rightly.
+func (c *Collector) Finish(stats decode.Stats, misread []string) *Report {
 	c.analyzer.Flush()
 	r := &c.report
 	r.Summary.Records, r.Summary.Blocks, r.Summary.Servers = stats.Records, stats.Blocks, []string{}
+	r.Summary.Start.Time, r.Summary.End.Time = c.covered.Start, c.covered.End
 	for _, server := range c.analyzer.Servers() {
 		r.Summary.Servers = append(r.Summary.Servers, server.Name)
 	}
@@ -151,7 +150,7 @@ func (c *Collector) Finish(stats decode.Stats, warnings []string) *Report {
 		return cmp.Or(b.Failures+b.SlowCalls-a.Failures-a.SlowCalls, cmp.Compare(b.Slowest, a.Slowest))
 	})
 	r.trimShown()
-	r.addNotes(stats, warnings)
+	r.conclude(stats, slices.Concat(misread, slices.Sorted(maps.Keys(c.bounds)), c.analyzer.Unwatched()))
 	return r
 }
 
@@ -165,18 +164,26 @@ func slowest(tallies map[string]*Tally) []Tally {
 	return rows[:min(len(rows), maxRows)]
 }
 
-func (r *Report) addNotes(stats decode.Stats, warnings []string) {
-	note := func(when bool, text string) {
-		if when {
-			r.Notes = append(r.Notes, text)
-		}
+// conclude sets the outcome. unseen lists what could hide a stall.
+func (r *Report) conclude(stats decode.Stats, unseen []string) {
+	const cutEnds = 2 // any excerpt can start and end inside a block
+	if stats.Unparsed > stats.Records/2 {
+		unseen = append(unseen, "Most lines are in no format that klogtrace knows. Is this kube-apiserver's log?")
 	}
-	note(len(r.lost()) > 0, "The log names no holder, so a standby that was waiting for a lease looks the same as one that lost it.")
-	estimated := slices.ContainsFunc(r.Stalls, func(s Stall) bool { return s.Estimated })
-	note(stats.Records > stats.Unparsed && (stats.Blocks == 0 || estimated),
-		"Without Trace blocks there is less to go on: only time-out lines show a stall, its times are estimates, "+
-			"and a short one leaves no sign. Note that "+decode.VerbosityAdvice+".")
-	note(stats.Incomplete > 0, fmt.Sprintf("Damaged: %s; what was certain in them is counted.", plaintext.Count(stats.Incomplete, "block")))
-	r.Notes = append(r.Notes, warnings...)
-	r.readable = stats.Records > stats.Unparsed || stats.Blocks > 0
+	switch {
+	case len(r.incidents) > 0:
+		r.Outcome = incident.OutcomeIncident
+	case len(unseen) > 0 || stats.Incomplete > cutEnds:
+		r.Outcome = incident.OutcomeInconclusive
+	default:
+		r.Outcome = incident.OutcomeClear
+	}
+	r.BlindSpots = append([]string{}, unseen...)
+	if stats.Incomplete > 0 {
+		r.BlindSpots = append(r.BlindSpots, "Damaged: "+plaintext.Count(stats.Incomplete, "block")+". Only what is certain in them is counted.")
+	}
+	if len(r.lost()) > 0 {
+		r.BlindSpots = append(r.BlindSpots, "The log names no holder, so a standby that was waiting for a lease looks the same as one that lost it.")
+	}
+	r.Notes = r.BlindSpots
 }

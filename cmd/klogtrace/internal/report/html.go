@@ -11,7 +11,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/klogtrace/klogtrace/internal/stall"
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
+	"github.com/klogtrace/klogtrace/internal/incident"
 )
 
 //go:embed page
@@ -21,8 +23,7 @@ var pageFiles embed.FS
 var scripts = []string{"page/dom.js", "page/timeline.js", "page/detail.js", "page/main.js"}
 
 type shownRequest struct {
-	*stall.Request
-	server  string
+	*incident.Request
 	inStall bool
 }
 
@@ -31,7 +32,8 @@ func (r *Report) trimShown() {
 	rank := func(s shownRequest) int {
 		n := 0
 		for _, matters := range []bool{s.Failure != "", s.inStall, s.Target.IsLease()} {
-			if n <<= 1; matters {
+			n *= 2
+			if matters {
 				n++
 			}
 		}
@@ -76,13 +78,16 @@ type pageSpan struct {
 
 func newPageRequest(s shownRequest) pageRequest {
 	out := pageRequest{
-		Server: s.server, Name: s.Name, Start: s.Start.UnixMilli(), End: s.End.UnixMilli(),
+		Server: s.Server.Name, Name: s.Name, Start: s.Start.UnixMilli(), End: s.End.UnixMilli(),
 		Namespace: s.Target.Namespace, Object: s.Target.Name, Lease: s.Target.IsLease(), Client: s.Client(), Address: s.Address,
-		Failure: s.Failure, Estimated: s.Estimated, TraceID: s.TraceID.String(), Lines: s.Detail.Lines,
+		Failure: s.Failure, Estimated: s.Estimated(), TraceID: pcommon.TraceID(s.TraceID).String(), Lines: s.Lines,
 	}
 	offset := func(t time.Time) int64 { return t.Sub(s.Start).Milliseconds() }
-	for _, span := range s.Detail.Spans {
-		out.Spans = append(out.Spans, pageSpan{span.Name, offset(span.Start), offset(span.End), span.Depth, span.Failure})
+	depthOfChildren := map[[8]byte]int{}
+	for _, span := range s.Spans {
+		depth := depthOfChildren[span.Parent]
+		depthOfChildren[span.ID] = depth + 1
+		out.Spans = append(out.Spans, pageSpan{span.Name, offset(span.Start), offset(span.End), depth, span.Failure})
 	}
 	return out
 }
@@ -94,7 +99,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	for _, s := range slices.SortedStableFunc(slices.Values(r.shown), func(a, b shownRequest) int { return a.Start.Compare(b.Start) }) {
 		data.Requests = append(data.Requests, newPageRequest(s))
 	}
-	notes := r.Notes
+	notes := r.BlindSpots
 	if left := r.total - len(r.shown); left > 0 {
 		notes = append(slices.Clone(notes), fmt.Sprintf("The timeline and the list leave out %d of %d requests. They keep failures first, "+
 			"then requests in stalls, then those for leases, then the slowest. Stalls, verdicts and totals count them all.", left, r.total))

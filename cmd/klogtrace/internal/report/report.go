@@ -7,12 +7,15 @@ import (
 	"io"
 	"time"
 
-	"github.com/klogtrace/klogtrace/internal/stall"
+	"github.com/klogtrace/klogtrace/internal/incident"
 )
 
 // Report is the JSON format, whose names are fixed. No list in it is null.
 type Report struct {
-	Summary Summary `json:"summary"`
+	// Outcome is "incident", "clear" or "inconclusive". BlindSpots say what the input could not show.
+	Outcome    string   `json:"outcome"`
+	BlindSpots []string `json:"blind_spots"`
+	Summary    Summary  `json:"summary"`
 	// Stalls are in order of time.
 	Stalls []Stall `json:"stalls"`
 	// OtherLeases were likely lost outside any stall.
@@ -20,11 +23,10 @@ type Report struct {
 	Webhooks    []Webhook `json:"webhooks"`
 	Clients     []Tally   `json:"slowest_clients"`
 	Resources   []Tally   `json:"slowest_resources"`
-	// Notes say what limits the analysis.
+	// Notes repeat the blind spots, under their older name.
 	Notes []string `json:"notes"`
 
-	// readable says that the input held klog records.
-	readable bool
+	incidents []*incident.Incident
 	// shown are the requests for the HTML page, of all that there were.
 	shown []shownRequest
 	total int
@@ -41,7 +43,7 @@ type Summary struct {
 	FailedRequests int      `json:"failed_requests"`
 }
 
-// Stall is a stall.Stall.
+// Stall is one server's view of an incident.
 type Stall struct {
 	Server   string   `json:"server"`
 	Start    Time     `json:"start"`
@@ -57,22 +59,26 @@ type Stall struct {
 	Namespaces []string `json:"namespaces"`
 	Clients    []string `json:"clients"`
 	Leases     []Lease  `json:"leases"`
+
+	label string
 }
 
-// Lease is a stall.Lease.
+// Lease is the worst stretch of one lease.
 type Lease struct {
-	Server     string   `json:"server"`
-	Namespace  string   `json:"namespace"`
-	Name       string   `json:"name"`
-	Purpose    string   `json:"purpose"`
-	Verdict    string   `json:"verdict"`
-	Since      Time     `json:"since"`
-	Unanswered Seconds  `json:"unanswered_seconds"`
-	Deadline   Seconds  `json:"deadline_seconds"`
-	Clients    []string `json:"clients"`
-	Addresses  []string `json:"addresses"`
-	Requests   int      `json:"requests"`
-	Failed     int      `json:"failed_requests"`
+	Server         string   `json:"server"`
+	Namespace      string   `json:"namespace"`
+	Name           string   `json:"name"`
+	Purpose        string   `json:"purpose"`
+	Verdict        string   `json:"verdict"`
+	Since          Time     `json:"since"`
+	Unanswered     Seconds  `json:"unanswered_seconds"`
+	Deadline       Seconds  `json:"deadline_seconds"`
+	DeadlineSource string   `json:"deadline_source"`
+	Why            string   `json:"why,omitempty"`
+	Clients        []string `json:"clients"`
+	Addresses      []string `json:"addresses"`
+	Requests       int      `json:"requests"`
+	Failed         int      `json:"failed_requests"`
 }
 
 // Webhook sums up one that was slow, failed or said no.
@@ -121,24 +127,24 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	return encoder.Encode(r)
 }
 
-func newStall(server string, s *stall.Stall) Stall {
+func newStall(s *incident.Stall, d *incident.Diagnosis) Stall {
 	out := Stall{
-		Server: server, Start: Time{s.Start}, End: Time{s.End}, Duration: Seconds(s.End.Sub(s.Start)),
-		Cause: s.Cause.Kind, Webhook: s.Cause.Webhook, Evidence: s.Cause.Evidence, Estimated: s.Estimated,
-		Requests: len(s.Requests), Failed: stall.Failures(s.Requests),
-		Namespaces: stall.Namespaces(s.Requests), Clients: stall.Clients(s.Requests), Leases: []Lease{},
+		Server: s.Server.Name, Start: Time{s.Start}, End: Time{s.End}, Duration: Seconds(s.Duration()),
+		Cause: d.Cause.Name, Webhook: d.Webhook, label: d.Label(), Evidence: d.Evidence, Estimated: s.Estimated,
+		Requests: len(s.Requests), Failed: incident.Failures(s.Requests),
+		Namespaces: incident.Namespaces(s.Requests), Clients: incident.Clients(s.Requests), Leases: []Lease{},
 	}
 	for _, lease := range s.Leases {
-		out.Leases = append(out.Leases, newLease(server, lease))
+		out.Leases = append(out.Leases, newLease(s.Server, lease))
 	}
 	return out
 }
 
-func newLease(server string, l *stall.Lease) Lease {
+func newLease(server *incident.Server, l *incident.Lease) Lease {
 	return Lease{
-		Server: server, Namespace: l.Namespace, Name: l.Name, Purpose: l.Purpose, Verdict: l.Verdict,
-		Since: Time{l.Since}, Unanswered: Seconds(l.Unanswered), Deadline: Seconds(l.Deadline),
-		Clients: stall.Clients(l.Requests), Addresses: stall.Addresses(l.Requests),
-		Requests: len(l.Requests), Failed: stall.Failures(l.Requests),
+		Server: server.Name, Namespace: l.Namespace, Name: l.Name, Purpose: l.Purpose, Verdict: l.Verdict, Why: l.Why,
+		Since: Time{l.Start}, Unanswered: Seconds(l.Duration()), Deadline: Seconds(l.Deadline.Length), DeadlineSource: l.Deadline.Source,
+		Clients: incident.Clients(l.Requests), Addresses: incident.Addresses(l.Requests),
+		Requests: len(l.Requests), Failed: incident.Failures(l.Requests),
 	}
 }

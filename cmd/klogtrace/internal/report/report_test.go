@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -13,16 +14,15 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/klogtrace/klogtrace/internal/decode"
+	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/logtest"
-	"github.com/klogtrace/klogtrace/internal/stall"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
 func write(t *testing.T, format func(*Report, io.Writer) error, log string) string {
 	t.Helper()
 	decoded := logtest.Decode(log)
-	c := NewCollector(stall.DefaultDeadlines, true)
+	c := NewCollector(incident.Deadlines{}, true)
 	c.Add(&decoded.Batch, telemetry.FileResource("", nil))
 	var out strings.Builder
 	require.NoError(t, format(c.Finish(decoded.Stats, nil), &out))
@@ -44,14 +44,18 @@ func TestTextFitsAScreen(t *testing.T) {
 }
 
 func TestTextLeadsWithTheAnswer(t *testing.T) {
-	hooked := logtest.Request{Path: "/api/v1/nodes/n", Agent: "a", Took: time.Second, Webhook: "slow.test"}
 	failed := logtest.Request{Path: "/api/v1/nodes/n", Agent: "a", Took: time.Second, TimedOut: true}
+	quiet, headless := logtest.Print(logtest.Crowd(1, 0, time.Second)...), "Trace[%d]: [1s] [1s] END\n"
+	const inconclusive = "Inconclusive: no incident was found, but this input cannot rule one out.\nBlind spot: "
 	for log, want := range map[string]string{
-		"hello\n": "Nothing to report: the input has no klog records.",
-		logtest.Print(logtest.Crowd(1, 0, time.Second)...): "No stalls: the log looks healthy.",
-		logtest.Print(hooked):                              "No stalls, but webhooks were slow or failed.",
-		logtest.Print(failed):                              "No stalls, but 1 request failed.",
-		logtest.Print(logtest.Crowd(3, 0, time.Second)...): "The API server stalled for 1.0 s at 2026-04-07 12:00:00.0 UTC. Likely cause: storage (etcd).\nNo lease",
+		"hello\n":                  inconclusive + "No line has a time.",
+		logtest.Line(0, "started"): inconclusive + "No Trace block",
+		"a\nb\n" + quiet:           inconclusive + "Most lines are in no format",
+		quiet + fmt.Sprintf(headless+headless+headless, 1, 2, 3): inconclusive + "Damaged: 3 blocks.",
+		quiet + fmt.Sprintf(headless+headless, 1, 2):             "Clear: ",
+		quiet:                 "Clear: the log would have shown a stall, and shows none. 0 requests failed.\n\n",
+		logtest.Print(failed): "Clear: the log would have shown a stall, and shows none. 1 request failed.",
+		logtest.Print(logtest.Crowd(3, 0, time.Second)...): "Incident: the API server stalled for 1.0 s at 2026-04-07 12:00:00.0 UTC. Likely cause: storage (etcd).\n",
 	} {
 		assert.Regexp(t, "^"+regexp.QuoteMeta(want), write(t, (*Report).WriteText, log))
 	}
@@ -61,7 +65,7 @@ func TestWithoutBlocksItSaysThatItHasLessToGoOn(t *testing.T) {
 	got := gjson.Parse(write(t, (*Report).WriteJSON, logtest.Capture(t, "1.34.3-electors-default")))
 	assert.True(t, got.Get("stalls.0.estimated").Bool())
 	assert.Contains(t, got.Get("notes").Raw, "less to go on")
-	assert.Contains(t, got.Get("notes").Raw, decode.VerbosityAdvice)
+	assert.Contains(t, got.Get("notes").Raw, "-v=2 or --vmodule=trace=2")
 	assert.Contains(t, got.Get("notes").Raw, "standby")
 }
 
@@ -80,9 +84,11 @@ func TestJSONListsAreNeverNull(t *testing.T) {
 }
 
 func TestWebhooksAreSummedUp(t *testing.T) {
-	got := gjson.Get(write(t, (*Report).WriteJSON, logtest.Capture(t, "1.34.3-v2")), "webhooks.#.[name,slow_calls,failures,rejections]")
-	assert.JSONEq(t, `[["hang.example.com",1,1,0],["slow.example.com",1,0,0],["deny.example.com",1,0,1],
-		["down-closed.example.com",0,1,0],["down-open.example.com",0,1,0]]`, got.Raw)
+	for _, capture := range []string{"1.34.3-v2", "1.34.3-v2-json"} {
+		got := gjson.Get(write(t, (*Report).WriteJSON, logtest.Capture(t, capture)), "webhooks.#.[name,slow_calls,failures,rejections]")
+		assert.JSONEq(t, `[["hang.example.com",1,1,0],["slow.example.com",1,0,0],["deny.example.com",1,0,1],
+		["down-closed.example.com",0,1,0],["down-open.example.com",0,1,0]]`, got.Raw, capture)
+	}
 }
 
 func TestLogTextStaysText(t *testing.T) {

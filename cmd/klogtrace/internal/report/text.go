@@ -34,6 +34,9 @@ func (r *Report) WriteText(w io.Writer) error {
 	for _, line := range r.headline() {
 		p.line("", line)
 	}
+	for _, spot := range r.BlindSpots {
+		p.line("", "Blind spot: "+spot)
+	}
 	stalls := r.worstFirst()
 	if len(stalls) > 0 {
 		p.worstStall(&stalls[0], len(r.Summary.Servers) > 1)
@@ -51,9 +54,6 @@ func (r *Report) WriteText(w io.Writer) error {
 	}
 	p.WriteByte('\n')
 	p.line("", r.scope())
-	for _, note := range r.Notes {
-		p.line("", note)
-	}
 	_, err := p.WriteTo(w)
 	return err
 }
@@ -71,7 +71,7 @@ func (p *page) worstStall(s *Stall, named bool) {
 		hit += ", from " + plaintext.Count(len(s.Clients), "client")
 	}
 	if len(s.Namespaces) > 0 {
-		hit += ", in " + some(s.Namespaces, textRows)
+		hit += ", in " + plaintext.Some(s.Namespaces, textRows)
 	}
 	p.line("  ", hit+".")
 	p.leases(s.Leases)
@@ -82,10 +82,15 @@ func (p *page) leases(leases []Lease) {
 	for _, l := range leases[:min(len(leases), textLeases)] {
 		rows = append(rows, []string{
 			strings.ReplaceAll(l.Verdict, "_", " "), l.fullName(), l.Unanswered.String(),
-			fmt.Sprintf("%.0f s", time.Duration(l.Deadline).Seconds()), shorten(some(l.Clients, 1), textCell/2),
+			fmt.Sprintf("%.0f s", time.Duration(l.Deadline).Seconds()), plaintext.Shorten(plaintext.Some(l.Clients, 1), textCell/2),
 		})
 	}
 	p.table(rows, len(leases))
+	for _, l := range leases[:min(len(leases), textLeases)] {
+		if l.Why != "" {
+			p.line("  ", l.fullName()+" is only at risk: "+l.Why+".")
+		}
+	}
 }
 
 func (p *page) otherStalls(stalls []Stall, named bool) {
@@ -100,7 +105,7 @@ func (p *page) otherStalls(stalls []Stall, named bool) {
 			lost = append(lost, lease.Name)
 		}
 		rows = append(rows, []string{
-			s.Start.UTC().Format(timeLayout), s.Duration.String(), s.cause(), strconv.Itoa(s.Requests), cmp.Or(some(lost, 1), "none"), s.Server,
+			s.Start.UTC().Format(timeLayout), s.Duration.String(), s.label, strconv.Itoa(s.Requests), cmp.Or(plaintext.Some(lost, 1), "none"), s.Server,
 		})
 	}
 	for i := range rows {
@@ -123,7 +128,7 @@ func (p *page) webhooks(webhooks []Webhook) {
 		if w.SlowCalls > 0 {
 			slowest = w.Slowest.String()
 		}
-		rows = append(rows, []string{w.Name, strconv.Itoa(w.SlowCalls), slowest, strconv.Itoa(w.Failures), shorten(w.LastError, textCell/2)})
+		rows = append(rows, []string{w.Name, strconv.Itoa(w.SlowCalls), slowest, strconv.Itoa(w.Failures), plaintext.Shorten(w.LastError, textCell/2)})
 	}
 	p.table(rows, len(webhooks))
 }
@@ -131,7 +136,7 @@ func (p *page) webhooks(webhooks []Webhook) {
 func tallies(rows []Tally) string {
 	var items []string
 	for _, t := range rows[:min(len(rows), textRows)] {
-		items = append(items, fmt.Sprintf("%s (%s in %d)", shorten(t.Name, textCell), t.Total, t.Requests))
+		items = append(items, fmt.Sprintf("%s (%s in %d)", plaintext.Shorten(t.Name, textCell), t.Total, t.Requests))
 	}
 	return strings.Join(items, ", ") + "."
 }
@@ -144,7 +149,7 @@ func (p *page) table(rows [][]string, total int) {
 	w := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i := range row {
-			row[i] = shorten(plaintext.Line(row[i]), textCell)
+			row[i] = plaintext.Shorten(plaintext.Line(row[i]), textCell)
 		}
 		fmt.Fprintln(w, "  "+strings.Join(row, "\t"))
 	}
@@ -158,7 +163,7 @@ func (p *page) table(rows [][]string, total int) {
 func (p *page) line(indent, text string) {
 	width := 0
 	for word := range strings.SplitSeq(plaintext.Line(text), " ") {
-		word = shorten(word, textWidth-len(indent))
+		word = plaintext.Shorten(word, textWidth-len(indent))
 		n := utf8.RuneCountInString(word)
 		if width > 0 && width+1+n > textWidth {
 			p.WriteByte('\n')
@@ -174,11 +179,4 @@ func (p *page) line(indent, text string) {
 		width += n
 	}
 	p.WriteByte('\n')
-}
-
-func shorten(s string, n int) string {
-	if runes := []rune(s); len(runes) > n {
-		return string(runes[:n-1]) + "…"
-	}
-	return s
 }

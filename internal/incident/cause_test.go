@@ -1,0 +1,27 @@
+package incident_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/logtest"
+)
+
+func TestDocsListEveryCause(t *testing.T) {
+	table := "| Cause | What shows it |\n|---|---|\n"
+	for _, cause := range incident.Causes {
+		table += fmt.Sprintf("| `%s` | %s |\n", cause.Name, cause.Meaning)
+	}
+	path := filepath.Join(logtest.Root(t), "docs", "stalls.md")
+	page, err := os.ReadFile(path)
+	require.NoError(t, err)
+	old := regexp.MustCompile(`(?m)^\| Cause \|.*\n(\|.*\n)+`)
+	require.True(t, old.Match(page))
+	logtest.Generated(t, path, old.ReplaceAllLiteralString(string(page), table))
+}

@@ -1,0 +1,97 @@
+package fromotlp
+
+import (
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
+)
+
+const timedOut = "timed out"
+
+// Spans returns the evidence in one resource's spans. Spans that are not ours give none.
+func Spans(group ptrace.ResourceSpans, detail bool) *incident.Evidence {
+	r := newReader(group.Resource(), detail)
+	for _, scope := range group.ScopeSpans().All() {
+		for _, span := range scope.Spans().All() {
+			if item := text(span.Attributes(), attr.TraceItem); item != "" {
+				r.readSpan(span, item)
+			}
+		}
+	}
+	return &r.Evidence
+}
+
+func (r *reader) readSpan(span ptrace.Span, item string) {
+	attrs := span.Attributes()
+	period := incident.Period{Start: span.StartTimestamp().AsTime(), End: span.EndTimestamp().AsTime()}
+	request := &incident.Request{Fact: incident.Fact{Period: period, ID: factID("", 0, span.SpanID())}, Seen: incident.AsPart, TraceID: span.TraceID()}
+	r.Covered.Cover(incident.Instant(period.End))
+
+	spend(request, attrs, period.Duration())
+	if request.Webhook != "" {
+		slow := incident.Fact{Period: period, ID: factID("call", 0, span.SpanID())}
+		r.Signs = append(r.Signs, &incident.Sign{Fact: slow, Kind: incident.WebhookSlow, Name: request.Webhook})
+	}
+	for _, event := range span.Events().All() {
+		if millis, ok := event.Attributes().Get(attr.TraceDurationMS); ok {
+			request.HasSteps = true
+			spend(request, event.Attributes(), time.Duration(millis.Int())*time.Millisecond)
+		}
+	}
+
+	switch item {
+	case attr.ItemRoot:
+		if !r.readRoot(request, span) {
+			return
+		}
+	case attr.ItemTimeout:
+		request.Failure = timedOut
+	default:
+		request.HasSteps = true
+	}
+	if r.detail && request.Seen != incident.AsBlock {
+		request.Spans = []incident.Span{{Period: period, Name: span.Name(), Failure: span.Status().Message(), ID: span.SpanID(), Parent: span.ParentSpanID()}}
+	}
+	r.Requests = append(r.Requests, request)
+}
+
+// readRoot reports false for a root that keeps no client waiting: a stream, or a loop inside the process.
+func (r *reader) readRoot(request *incident.Request, root ptrace.Span) bool {
+	attrs := root.Attributes()
+	request.Name, request.SpanID, request.Failure = root.Name(), root.SpanID(), root.Status().Message()
+	switch {
+	case root.Kind() == ptrace.SpanKindServer:
+		r.ShowsSlow = true
+		request.Seen, request.Flat = incident.AsBlock, text(attrs, attr.RequestVerb) == ""
+		return r.describe(request, attrs)
+	case text(attrs, attr.DBSystemName) != "":
+		r.ShowsSlow = true
+		request.Seen = incident.AsStorageCall
+		request.Target, _ = apipath.ParseKey(text(attrs, attr.StorageKey), strings.HasPrefix(request.Name, "List"))
+	case request.Webhook != "":
+		request.Seen = incident.AsWebhookCall
+		_, request.Target.Resource, _ = strings.Cut(text(attrs, "resource"), "Resource=")
+	default:
+		return false
+	}
+	return true
+}
+
+// spend books a span's or a step's length to its phase.
+func spend(request *incident.Request, attrs pcommon.Map, length time.Duration) {
+	webhook, phase := text(attrs, attr.WebhookName), text(attrs, attr.TracePhase)
+	switch {
+	case webhook != "":
+		request.Webhook, request.LongestCall, request.InWebhooks = webhook, length, length
+	case phase == attr.PhaseStorage:
+		request.InStorage = max(request.InStorage, length)
+	case phase == attr.PhaseResponse:
+		request.InResponse = max(request.InResponse, length)
+	}
+}

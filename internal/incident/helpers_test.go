@@ -1,0 +1,110 @@
+package incident_test
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/logtest"
+)
+
+const second = time.Second
+
+var unset incident.Deadlines
+
+func analyse(logs ...string) []*incident.Incident {
+	var decoded []*logtest.Result
+	for i, log := range logs {
+		decoded = append(decoded, onServer(fmt.Sprint("server", i), logtest.Decode(log)))
+	}
+	return logtest.Analyse(unset, decoded...)
+}
+
+func onServer(name string, log *logtest.Result) *logtest.Result {
+	for _, group := range log.Traces.ResourceSpans().All() {
+		group.Resource().Attributes().PutStr("host.name", name)
+	}
+	for _, group := range log.Logs.ResourceLogs().All() {
+		group.Resource().Attributes().PutStr("host.name", name)
+	}
+	return log
+}
+
+func stalls(incidents []*incident.Incident) (all []*incident.Stall) {
+	for _, i := range incidents {
+		all = append(all, i.Stalls...)
+	}
+	return all
+}
+
+// stallCauses has an entry for each stall.
+func stallCauses(incidents []*incident.Incident) (causes []string) {
+	for _, i := range incidents {
+		for range i.Stalls {
+			causes = append(causes, i.Label())
+		}
+	}
+	return causes
+}
+
+func leases(incidents []*incident.Incident) (all []*incident.Lease) {
+	for _, i := range incidents {
+		all = append(all, i.OtherLeases...)
+		for _, s := range i.Stalls {
+			all = append(all, s.Leases...)
+		}
+	}
+	return all
+}
+
+func leasesWith(verdict string, incidents []*incident.Incident) (names []string) {
+	for _, lease := range leases(incidents) {
+		if lease.Verdict == verdict {
+			names = append(names, lease.FullName())
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func describe(incidents []*incident.Incident) (lines []string) {
+	for _, i := range incidents {
+		lines = append(lines, fmt.Sprint(i.Period, i.Label(), i.Evidence, len(i.Stalls), len(i.Requests), incident.Failures(i.Requests)))
+	}
+	for _, lease := range leases(incidents) {
+		lines = append(lines, fmt.Sprint(lease.Name, lease.Verdict, lease.Duration()))
+	}
+	return lines
+}
+
+func each(requests []logtest.Request, change func(*logtest.Request)) []logtest.Request {
+	for i := range requests {
+		change(&requests[i])
+	}
+	return requests
+}
+
+// gaveUp is a renewal of a/l whose client left.
+func gaveUp(start, took time.Duration) logtest.Request {
+	return logtest.Request{Path: logtest.LeasePath("a", "l"), Agent: "holder/v1", Start: start, Took: took, TimedOut: true}
+}
+
+func answered(start, took time.Duration) logtest.Request {
+	return logtest.Request{Path: logtest.LeasePath("a", "l"), Agent: "holder/v1", Start: start, Took: took}
+}
+
+// timeoutLines are what a server without blocks writes for a request whose client left. query is empty or starts with "?".
+func timeoutLines(at time.Duration, method, path, query string) string {
+	return logtest.Line(at, `"Timeout or abort while handling" method=%q URI=%q auditID="%08x-0000-4000-8000-%012x"`, method, path+query, len(path), at) +
+		postTimeoutLine(at+time.Millisecond, method, path)
+}
+
+func postTimeoutLine(at time.Duration, method, path string) string {
+	return logtest.Line(at, `"Post-timeout activity" timeElapsed="1ms" method=%q path=%q result=null`, method, path)
+}
+
+// servedLine is the request log's line for a request that ended at the given time.
+func servedLine(at, took time.Duration, agent, uri string, status int) string {
+	return logtest.Line(at, `"HTTP" verb="PUT" URI=%q latency="%v" userAgent=%q srcIP="10.0.0.1:1" resp=%d`, uri, took, agent, status)
+}

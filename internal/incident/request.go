@@ -1,0 +1,173 @@
+package incident
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
+)
+
+const (
+	// SlowRequest is the length from which the server prints a request's block.
+	SlowRequest = 500 * time.Millisecond
+	// longestRequest is the server's own deadline, and a little. What runs longer is a stream.
+	longestRequest = 65 * time.Second
+	// NoTimeout is the Timeout of a request whose query is known to set none.
+	NoTimeout time.Duration = -1
+)
+
+// Witness is a set of the ways in which a request was seen. A later one knows more of it.
+type Witness uint8
+
+// A request that only a part has shown is not analysed.
+const (
+	// AsPart is a span below a root, or a line that only names the request.
+	AsPart Witness = 1 << iota
+	// AsTimeoutLine and AsAbortLine give its path and its end. The second has its query too.
+	AsTimeoutLine
+	AsAbortLine
+	// AsWebhookCall and AsStorageCall are blocks with no request around them.
+	AsWebhookCall
+	AsStorageCall
+	AsRequestLog
+	AsBlock
+
+	asRequest = AsRequestLog | AsBlock
+)
+
+// Request is what is known of one request. As evidence, it is one witness's share of that.
+type Request struct {
+	Fact
+	Seen    Witness
+	TraceID [16]byte
+	SpanID  [8]byte
+	Name    string
+
+	Method             string
+	Target             apipath.Target
+	UserAgent, Address string
+	// Timeout is the query's ?timeout=, or zero if the query is unknown.
+	Timeout time.Duration
+	// Failure is empty if the logs show none.
+	Failure string
+
+	// Flat says that it comes from a server before 1.26, whose storage and webhook calls are blocks of their own.
+	Flat     bool
+	HasSteps bool
+	// InStorage and InResponse are the longest stretch in each. InWebhooks is a total.
+	InStorage, InResponse, InWebhooks time.Duration
+	// Webhook is the one that it waited for longest, and LongestCall that wait.
+	Webhook     string
+	LongestCall time.Duration
+
+	// Spans and Lines are for a person who looks into it.
+	Spans []Span
+	Lines []string
+
+	// absorbed marks a second sight of another request.
+	absorbed bool
+	// abandoned marks a read that printed no failure, but ended while the server still stalled.
+	abandoned                  bool
+	countedSlow, countedFailed bool
+}
+
+// Span is one of a request's spans below its root.
+type Span struct {
+	Period
+	Name, Failure string
+	ID, Parent    [8]byte
+}
+
+// Estimated reports whether only a time-out line is known, so that Start is a guess.
+func (r *Request) Estimated() bool {
+	return r.Seen < AsWebhookCall
+}
+
+// IsInternal reports whether it is a call that the server made for itself.
+func (r *Request) IsInternal() bool {
+	return !r.Estimated() && r.Seen&asRequest == 0
+}
+
+// IsSlow reports whether it is known to have been slow.
+func (r *Request) IsSlow() bool {
+	return r.Seen&(AsBlock|AsStorageCall) != 0 || !r.Estimated() && r.Duration() >= SlowRequest
+}
+
+// counts reports whether it is a request of its own, for which someone waited.
+func (r *Request) counts() bool {
+	if r.absorbed || r.Duration() > longestRequest {
+		return false
+	}
+	return r.Seen >= AsStorageCall || r.Estimated() && r.Seen != AsPart
+}
+
+// Phase says where over half of the request's time went.
+func (r *Request) Phase() string {
+	switch half := r.Duration() / 2; {
+	case r.InWebhooks > half: // first, since an update calls its webhooks from inside the storage call
+		return attr.PhaseAdmission
+	case r.Estimated():
+		return Unknown
+	case r.InStorage > half:
+		return attr.PhaseStorage
+	case r.InResponse > half:
+		return attr.PhaseResponse
+	default:
+		return Unknown
+	}
+}
+
+// heldBy names the webhook in which most of its time went, if one did.
+func (r *Request) heldBy() string {
+	if r.Phase() == attr.PhaseAdmission {
+		return r.Webhook
+	}
+	return ""
+}
+
+// Client names the program that asked, and the service account that a controller manager adds to it.
+func (r *Request) Client() string {
+	if r.IsInternal() {
+		return "kube-apiserver (internal)"
+	}
+	product, _, _ := strings.Cut(r.UserAgent, " ")
+	name, _, _ := strings.Cut(product, "/")
+	if strings.Contains(r.UserAgent, "/system:serviceaccount:") {
+		return name + " (" + r.UserAgent[strings.LastIndexByte(r.UserAgent, ':')+1:] + ")"
+	}
+	return cmp.Or(name, Unknown)
+}
+
+// Resource is the request's resource, or a word for having none.
+func (r *Request) Resource() string {
+	if r.Target.Resource == "" && r.IsInternal() {
+		return "internal"
+	}
+	return cmp.Or(r.Target.FullResource(), Unknown)
+}
+
+// caller tells one client process from another, as far as the log can.
+type caller struct {
+	userAgent, address, object string
+}
+
+func (r *Request) caller() caller {
+	c := caller{userAgent: r.UserAgent, address: r.Address}
+	switch {
+	case r.IsInternal():
+		c.object = "the server itself"
+	case r.Target.IsLease() && (r.Estimated() || r.Target.Namespace == apipath.NodeLeaseNamespace):
+		// Kubelets behind one proxy differ only in their lease, and so do all clients in a time-out line.
+		c.object = r.Target.Namespace + "/" + r.Target.Name
+	case c == caller{} && !r.Estimated(): // up to 1.15 a block names no client
+		c.object = r.Target.Resource + "/" + r.Target.Name
+	}
+	return c
+}
+
+func byStart(a, b *Request) int {
+	return cmp.Or(a.Start.Compare(b.Start), a.End.Compare(b.End), bytes.Compare(a.SpanID[:], b.SpanID[:]), cmp.Compare(a.ID, b.ID))
+}

@@ -1,0 +1,142 @@
+package incident
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
+
+// Bounds on an Analyzer's state.
+const (
+	// MaxServers bounds the servers that are tracked. One more settles the quarter that has been quiet longest.
+	MaxServers = 4096
+	// MaxHeld bounds the requests and signs that wait. Reaching it settles those that their log has left behind.
+	MaxHeld = 250_000
+	// MaxOpen is how long an incident that goes on is held back. What follows is reported as another.
+	MaxOpen = 5 * time.Minute
+	// reach is how far apart two facts of one incident can be printed with nothing between them.
+	reach = longestRequest + longerGrace
+)
+
+// Settle reports each incident to which nothing has been added for wait.
+func (a *Analyzer) Settle(now time.Time, wait time.Duration) {
+	const forgetAfter = time.Hour
+	olderThan := func(age time.Duration) func(*Fact) bool {
+		return func(f *Fact) bool { return now.Sub(f.arrived) >= age }
+	}
+	a.settle(olderThan(max(wait, reach)), func(facts []*Fact) bool {
+		return all(facts, olderThan(wait)) || slices.ContainsFunc(facts, olderThan(max(wait, MaxOpen)))
+	})
+	maps.DeleteFunc(a.servers, func(_ string, s *Server) bool { return now.Sub(s.heard) > forgetAfter })
+}
+
+// Flush reports everything, as at the end of the input.
+func (a *Analyzer) Flush() {
+	a.settle(func(*Fact) bool { return true }, func([]*Fact) bool { return true })
+}
+
+// makeRoom keeps the bounds before evidence of the source is added.
+func (a *Analyzer) makeRoom(source Source) {
+	if a.servers[source.Key] == nil && len(a.servers) >= MaxServers {
+		call(a.options.Bound, fmt.Sprintf("There are over %d servers. Those that had been quiet longest were judged early and forgotten.", MaxServers))
+		byQuiet := a.Servers()
+		slices.SortStableFunc(byQuiet, func(x, y *Server) int { return x.heard.Compare(y.heard) })
+		for _, s := range byQuiet[:MaxServers/4] {
+			delete(a.servers, s.Key)
+		}
+		forgotten := func(f *Fact) bool { return a.servers[f.Server.Key] == nil }
+		a.settle(forgotten, func(facts []*Fact) bool { return slices.ContainsFunc(facts, forgotten) })
+	}
+	if a.held < MaxHeld {
+		return
+	}
+	call(a.options.Bound, fmt.Sprintf("Over %d requests and lines were waiting. The older ones were judged without the logs read after them.", MaxHeld))
+	leftBehind := func(f *Fact) bool { return !f.near(Instant(f.Server.reading), reach) }
+	a.settle(leftBehind, func(facts []*Fact) bool { return all(facts, leftBehind) })
+	if a.held >= MaxHeld*3/4 {
+		call(a.options.Bound, fmt.Sprintf("One incident passed the bound of %d requests and lines. It was cut in two, so its verdicts may be too mild.", MaxHeld))
+		a.Flush()
+	}
+}
+
+// settle reports the incidents that are due, and lets go of their facts, and of the stale ones outside any.
+func (a *Analyzer) settle(stale func(*Fact) bool, due func([]*Fact) bool) {
+	for _, name := range slices.Sorted(maps.Keys(a.clusters)) {
+		c := a.clusters[name]
+		if c.changed {
+			c.incidents, c.changed = c.analyse(a.options.Deadlines), false
+			a.countRequests(c)
+		}
+		reported := map[*Fact]bool{}
+		c.incidents = slices.DeleteFunc(c.incidents, func(incident *Incident) bool {
+			facts := incident.facts()
+			isDue := due(facts)
+			for _, f := range facts {
+				reported[f] = isDue || reported[f]
+			}
+			if isDue {
+				call(a.options.Found, incident)
+			}
+			return isDue
+		})
+		a.drop(c, func(f *Fact) bool {
+			done, inIncident := reported[f]
+			return done || !inIncident && stale(f) && !c.hasIncidentAt(f.Period)
+		})
+		if c.held() == 0 {
+			delete(a.clusters, name)
+		}
+	}
+}
+
+func (a *Analyzer) drop(c *cluster, isOver func(*Fact) bool) {
+	a.held -= c.held()
+	c.signs = slices.DeleteFunc(c.signs, func(s *Sign) bool { return isOver(&s.Fact) })
+	c.requests = slices.DeleteFunc(c.requests, func(r *Request) bool {
+		if !isOver(&r.Fact) {
+			return false
+		}
+		delete(c.byTrace, traceKey{r.Server, r.TraceID})
+		if r.counts() && (r.IsSlow() || r.Failure != "") {
+			call(a.options.Done, r)
+		}
+		return true
+	})
+	a.held += c.held()
+}
+
+func (a *Analyzer) countRequests(c *cluster) {
+	for _, r := range counted(c.requests) {
+		if r.IsInternal() {
+			continue
+		}
+		if r.IsSlow() && !r.countedSlow {
+			r.countedSlow = true
+			call(a.options.Slow, r)
+		}
+		if r.Failure != "" && !r.countedFailed {
+			r.countedFailed = true
+			call(a.options.Failed, r)
+		}
+	}
+}
+
+// hasIncidentAt keeps the signs that an open incident's diagnosis rests on.
+func (c *cluster) hasIncidentAt(p Period) bool {
+	return slices.ContainsFunc(c.incidents, func(i *Incident) bool { return i.near(p, release) })
+}
+
+func (i *Incident) facts() (facts []*Fact) {
+	for _, r := range i.Requests {
+		facts = append(facts, &r.Fact)
+	}
+	for _, s := range i.signs {
+		facts = append(facts, &s.Fact)
+	}
+	return facts
+}
+
+func all[T any](items []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
+}

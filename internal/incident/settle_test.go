@@ -1,0 +1,164 @@
+package incident_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/pdata/plog"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
+	"github.com/klogtrace/klogtrace/internal/logtest"
+	"github.com/klogtrace/klogtrace/internal/telemetry"
+)
+
+// watched is an Analyzer, with what it has reported.
+type watched struct {
+	*incident.Analyzer
+	found  []*incident.Incident
+	bounds []string
+	added  uint64
+}
+
+func newWatched() *watched {
+	w := new(watched)
+	w.Analyzer = incident.NewAnalyzer(incident.Options{
+		Found: func(i *incident.Incident) { w.found = append(w.found, i) },
+		Bound: func(sentence string) { w.bounds = append(w.bounds, sentence) },
+	})
+	return w
+}
+
+// add gives one block as a batch of its own. With a lease, it is a renewal that fails for 10 s.
+func (w *watched) add(server string, start time.Duration, lease string) {
+	w.added++
+	r := &incident.Request{Fact: incident.Fact{ID: w.added}, Seen: incident.AsBlock, UserAgent: lease}
+	r.Start, r.End = logtest.Noon.Add(start), logtest.Noon.Add(start+second)
+	if lease != "" {
+		r.Target, r.Failure, r.End = apipath.Lease("a", lease), "timed out", r.Start.Add(10*second)
+	}
+	w.Add(&incident.Evidence{Source: incident.Source{Key: server}, Covered: incident.Instant(r.End), Requests: []*incident.Request{r}}, r.End)
+}
+
+// oneByOne returns each span and record as a log of its own.
+func oneByOne(log *logtest.Result) (pieces []*logtest.Result) {
+	piece := func() *logtest.Result {
+		pieces = append(pieces, &logtest.Result{Logs: plog.NewLogs(), Traces: ptrace.NewTraces()})
+		return pieces[len(pieces)-1]
+	}
+	for _, group := range log.Traces.ResourceSpans().All() {
+		for _, span := range group.ScopeSpans().At(0).Spans().All() {
+			span.CopyTo(piece().Traces.ResourceSpans().AppendEmpty().ScopeSpans().AppendEmpty().Spans().AppendEmpty())
+		}
+	}
+	for _, record := range log.Logs.ResourceLogs().At(0).ScopeLogs().At(0).LogRecords().All() {
+		record.CopyTo(piece().Logs.ResourceLogs().AppendEmpty().ScopeLogs().AppendEmpty().LogRecords().AppendEmpty())
+	}
+	return pieces
+}
+
+func TestOrderAndRepeatsChangeNothing(t *testing.T) {
+	for _, name := range append(logtest.Glob(t, "captures/*/apiserver.log.gz"), logtest.StallSample) {
+		log := logtest.Decode(logtest.Read(t, name))
+		want, pieces := describe(logtest.Analyse(unset, log)), oneByOne(log)
+		pieces = slices.Concat(pieces, pieces)
+		for seed := range uint64(3) {
+			rand.New(rand.NewPCG(seed, 6)).Shuffle(len(pieces), func(i, j int) { pieces[i], pieces[j] = pieces[j], pieces[i] })
+			require.Equal(t, want, describe(logtest.Analyse(unset, pieces...)), "%s, seed %d", name, seed)
+		}
+	}
+}
+
+func TestStepsAsEventsChangeNothing(t *testing.T) {
+	text := logtest.Read(t, logtest.StallSample)
+	assert.Equal(t, describe(logtest.Analyse(unset, logtest.Decode(text))),
+		describe(logtest.Analyse(unset, logtest.Run{Steps: telemetry.StepEvents}.Decode(text))))
+}
+
+func TestIncidentIsReportedOnceItIsQuiet(t *testing.T) {
+	const wait = 20 * second
+	w, crowd := newWatched(), logtest.Crowd(4, 0, second)
+	feed := func(after time.Duration, requests ...logtest.Request) {
+		logtest.Decode(logtest.Print(requests...)).Feed(w.Analyzer, logtest.Noon.Add(after))
+	}
+	feed(0, crowd[:3]...)
+	feed(15*second, crowd[3])
+	w.Settle(logtest.Noon.Add(34*second), wait)
+	require.Empty(t, w.found)
+
+	w.Settle(logtest.Noon.Add(35*second), wait)
+	require.Len(t, w.found, 1)
+	assert.Len(t, w.found[0].Requests, 4)
+
+	feed(time.Minute, crowd...)
+	w.Flush()
+	assert.Len(t, w.found, 1, "a repeat is no new incident")
+}
+
+func TestIncidentThatGoesOnIsReportedAfterFiveMinutes(t *testing.T) {
+	w := newWatched()
+	for at := time.Duration(0); len(w.found) == 0; at += 5 * second {
+		require.LessOrEqual(t, at, 5*time.Minute)
+		w.add("a", at, "l")
+		w.Settle(logtest.Noon.Add(at+10*second), 20*second)
+	}
+	assert.Equal(t, 5*time.Minute+10*second, w.found[0].Duration())
+}
+
+func TestBoundOnWhatIsHeldChangesNoVerdictOfAnOpenStall(t *testing.T) {
+	const lost = 3000
+	w := newWatched()
+	for i := range 250_000 - 100 {
+		w.add("a", time.Duration(i-300_000)*2*second, "")
+	}
+	for i := range lost {
+		assert.Equal(t, i > 100, len(w.bounds) > 0, i)
+		w.add("a", 0, strconv.Itoa(i))
+	}
+	w.Flush()
+	require.Len(t, w.found, 1)
+	assert.Len(t, leasesWith(incident.LikelyLost, w.found), lost)
+	assert.Equal(t, []string{"Over 250000 requests and lines were waiting. The older ones were judged without the logs read after them."}, w.bounds)
+}
+
+func TestIncidentThatPassesTheBoundAloneIsCutAndSaysSo(t *testing.T) {
+	w := newWatched()
+	for range 250_001 {
+		w.add("a", 0, "l")
+	}
+	assert.Len(t, w.found, 1)
+	assert.Contains(t, w.bounds[1], "cut in two")
+}
+
+func TestServersAreBounded(t *testing.T) {
+	w := newWatched()
+	for i := range 4096 {
+		w.add(strconv.Itoa(i), time.Duration(i)*time.Minute, "l")
+	}
+	require.Empty(t, w.bounds)
+	w.add("one more", 0, "")
+	assert.Len(t, w.Servers(), 3072+1)
+	assert.Len(t, w.found, 1024, "a server that is let go has its incidents reported")
+	assert.Contains(t, w.bounds[0], "over 4096 servers")
+}
+
+func TestWhatIsUnwatched(t *testing.T) {
+	blocks, none := logtest.Print(logtest.Crowd(1, 0, second)...), logtest.Line(0, "started")
+	unwatched := func(logs ...string) []string {
+		w := newWatched()
+		for i, log := range logs {
+			onServer("s"+strconv.Itoa(i), logtest.Decode(log)).Feed(w.Analyzer, logtest.Noon)
+		}
+		return w.Unwatched()
+	}
+	assert.Empty(t, unwatched(blocks))
+	assert.Empty(t, unwatched(servedLine(0, time.Millisecond, "a", "/api/v1/nodes/n", 200)))
+	assert.Contains(t, unwatched(blocks, none)[0], " s1, ")
+	assert.Contains(t, unwatched("hello\n")[0], "No line has a time")
+}
