@@ -31,13 +31,13 @@ type klogConnector struct {
 	ticker shared.Ticker
 
 	mu      sync.Mutex
-	sources *sourceSet
-	ledger  ledger
+	streams *streamSet
+	outbox  outbox
 }
 
 func newKlogConnector(logger *zap.Logger, config *Config) (*klogConnector, error) {
 	decoding, err := config.decoding()
-	return &klogConnector{logger: logger, steps: decoding.Steps, sources: newSourceSet(logger, config.SourceAttributes, decoding)}, err
+	return &klogConnector{logger: logger, steps: decoding.Steps, streams: newStreamSet(logger, config.SourceAttributes, decoding)}, err
 }
 
 func (c *klogConnector) Start(context.Context, component.Host) error {
@@ -48,26 +48,26 @@ func (c *klogConnector) Start(context.Context, component.Host) error {
 func (c *klogConnector) consume(ctx context.Context, logs plog.Logs) error {
 	id := identify(logs)
 	c.mu.Lock()
-	out, known := c.ledger.recall(id)
+	out, known := c.outbox.recall(id)
 	switch {
 	case known && out == nil:
 		c.mu.Unlock()
 		return nil
-	case !known && c.ledger.full():
+	case !known && c.outbox.full():
 		c.mu.Unlock()
 		return errBacklog
 	case !known:
 		out = &output{request: id}
-		if touchedBlock := c.sources.decode(logs, out); touchedBlock {
-			c.ledger.remember(id)
+		if touchedBlock := c.streams.decode(logs, out); touchedBlock {
+			c.outbox.remember(id)
 		}
 	}
-	c.ledger.sending++
+	c.outbox.sending++
 	c.mu.Unlock()
 	return c.send(ctx, out)
 }
 
-// send offers what out has not yet delivered. The caller has counted it in ledger.sending.
+// send offers what out has not yet delivered. The caller has counted it in outbox.sending.
 func (c *klogConnector) send(ctx context.Context, out *output) error {
 	var tracesErr, logsErr error
 	if c.traces != nil && !out.tracesDone {
@@ -85,15 +85,15 @@ func (c *klogConnector) send(ctx context.Context, out *output) error {
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.ledger.sending--
-	c.ledger.moved = true
+	c.outbox.sending--
+	c.outbox.moved = true
 	// The sender must not take a final refusal of one signal as a reason to drop the other.
 	switch {
 	case tracesErr != nil && !out.tracesDone:
-		c.ledger.keep(out)
+		c.outbox.keep(out)
 		return tracesErr
 	case logsErr != nil && !out.logsDone:
-		c.ledger.keep(out)
+		c.outbox.keep(out)
 		return logsErr
 	default:
 		return errors.Join(tracesErr, logsErr)
@@ -102,15 +102,15 @@ func (c *klogConnector) send(ctx context.Context, out *output) error {
 
 func (c *klogConnector) tick(ctx context.Context) {
 	c.mu.Lock()
-	due := c.ledger.takeDue()
+	due := c.outbox.takeDue()
 	// While output is blocked so are the senders, and a block's rest is not late.
-	if blocked := c.ledger.blocked(); !blocked && len(due) == 0 {
+	if blocked := c.outbox.blocked(); !blocked && len(due) == 0 {
 		expired := new(output)
-		if c.sources.tick(expired, c.ledger.extraPatience()); len(expired.parts) > 0 {
+		if c.streams.tick(expired, c.outbox.extraPatience()); len(expired.parts) > 0 {
 			due = append(due, expired)
 		}
 	}
-	c.ledger.sending += len(due)
+	c.outbox.sending += len(due)
 	c.mu.Unlock()
 
 	for _, out := range due {
@@ -127,9 +127,9 @@ func (c *klogConnector) Shutdown(ctx context.Context) error {
 
 	c.mu.Lock()
 	held := new(output)
-	c.sources.flush(held)
-	left := append(c.ledger.takeAll(), held)
-	c.ledger.sending += len(left)
+	c.streams.flush(held)
+	left := append(c.outbox.takeAll(), held)
+	c.outbox.sending += len(left)
 	c.mu.Unlock()
 
 	for _, out := range left {

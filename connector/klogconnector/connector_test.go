@@ -210,7 +210,7 @@ func TestSourcesAreBoundedAndLoseNothing(t *testing.T) {
 		sources := func() int {
 			c.mu.Lock()
 			defer c.mu.Unlock()
-			return len(c.sources.byKey)
+			return len(c.streams.byKey)
 		}
 		assert.LessOrEqual(t, sources(), maxSources)
 		requireIncomplete(t, h.wait(pastFlush), servers)

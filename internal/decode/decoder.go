@@ -28,9 +28,9 @@ type Decoder struct {
 	charset charset.Decoder
 	framer  *frame.Framer
 
-	sources map[writer]*source
-	last    *source
-	entry   Entry
+	histories map[writer]*writerHistory
+	last      *writerHistory
+	entry     Entry
 
 	stats Stats
 	watch watch
@@ -41,8 +41,8 @@ type writer struct {
 	name, stream string
 }
 
-// source is what has been learned of one writer.
-type source struct {
+// writerHistory is what has been learned of one writer.
+type writerHistory struct {
 	writer
 	clock  wallclock.Clock
 	recent recent
@@ -52,7 +52,7 @@ type source struct {
 
 // New returns a Decoder for a log's first byte.
 func New(options Options) *Decoder {
-	d := &Decoder{sources: map[writer]*source{}}
+	d := &Decoder{histories: map[writer]*writerHistory{}}
 	d.framer = frame.New(d.record)
 	d.SetOptions(options)
 	return d
@@ -106,28 +106,28 @@ func (d *Decoder) Stats() Stats {
 	return stats
 }
 
-func (d *Decoder) source(w writer) *source {
+func (d *Decoder) historyOf(w writer) *writerHistory {
 	if d.last != nil && d.last.writer == w {
 		return d.last
 	}
-	s := d.sources[w]
-	if s == nil {
-		if len(d.sources) >= frame.MaxSources {
-			clear(d.sources)
+	h := d.histories[w]
+	if h == nil {
+		if len(d.histories) >= frame.MaxSources {
+			clear(d.histories)
 		}
-		s = &source{writer: writer{strings.Clone(w.name), strings.Clone(w.stream)}}
-		s.clock = wallclock.Clock{Settings: d.options.Clock, Hint: func() wallclock.Hint { return d.options.Hint() }}
+		h = &writerHistory{writer: writer{strings.Clone(w.name), strings.Clone(w.stream)}}
+		h.clock = wallclock.Clock{Settings: d.options.Clock, Hint: func() wallclock.Hint { return d.options.Hint() }}
 		if d.last != nil {
-			s.clock.State = d.last.clock.State // writers of one file are likely to share year and zone
+			h.clock.State = d.last.clock.State // writers of one file are likely to share year and zone
 		}
-		d.sources[s.writer] = s
+		d.histories[h.writer] = h
 	}
-	d.last = s
-	return s
+	d.last = h
+	return h
 }
 
 func (d *Decoder) record(r *frame.Record) {
-	s := d.source(writer{validText(r.Source), r.Stream})
+	h := d.historyOf(writer{validText(r.Source), r.Stream})
 	text := r.Text
 	if !utf8.ValidString(text) || r.Header.Severity == 0 && strings.IndexByte(text, 0) >= 0 {
 		text = validText(text)
@@ -135,13 +135,13 @@ func (d *Decoder) record(r *frame.Record) {
 	}
 
 	e := &d.entry
-	if r.Rest && s.long.Part > 0 {
-		*e = s.long
+	if r.Rest && h.long.Part > 0 {
+		*e = h.long
 		e.Body, e.Origin = text, r.Origin
 		e.Part++
 	} else {
-		*e = Entry{Source: s.name, Origin: r.Origin, Body: text, Pairs: e.Pairs[:0]}
-		d.parse(s, r, e)
+		*e = Entry{Source: h.name, Origin: r.Origin, Body: text, Pairs: e.Pairs[:0]}
+		d.parse(h, r, e)
 		d.count(e)
 		if r.More || len(e.Body) > MaxBody {
 			e.Part = 1
@@ -153,22 +153,22 @@ func (d *Decoder) record(r *frame.Record) {
 		d.options.Emit(e)
 		return
 	}
-	d.emitParts(s, e)
+	d.emitParts(h, e)
 }
 
-func (d *Decoder) emitParts(s *source, e *Entry) {
+func (d *Decoder) emitParts(h *writerHistory, e *Entry) {
 	for rest := e.Body; ; {
 		e.Body, rest = cutPart(rest)
 		d.stats.Records++
 		d.options.Emit(e)
-		s.long = Entry{
+		h.long = Entry{
 			Source: e.Source, Origin: e.Origin, Time: e.Time, Severity: e.Severity, File: e.File, Line: e.Line, PID: e.PID,
 			Part: e.Part, TraceID: e.TraceID, SpanID: e.SpanID,
 		}
 		if rest == "" {
 			return
 		}
-		*e = s.long
+		*e = h.long
 		e.Part++
 	}
 }

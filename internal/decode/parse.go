@@ -12,24 +12,24 @@ import (
 )
 
 // parse fills in e, whose Body is the record's text.
-func (d *Decoder) parse(s *source, r *frame.Record, e *Entry) {
+func (d *Decoder) parse(h *writerHistory, r *frame.Record, e *Entry) {
 	text, structured := e.Body, false
 	var printed wallclock.Printed
 	if r.Time.Location() != klog.NoZone {
 		printed.At = r.Time.UTC()
 	}
 
-	if h := &r.Header; h.Severity != 0 {
-		e.Severity, e.File, e.Line, e.PID = h.Severity, validText(h.File), h.Line, h.PID
-		printed = wallclock.Printed{At: s.clock.Resolve(h.Stamp, r.Time), Stamp: h.Stamp}
-		d.watchHeader(h.Stamp, printed.At)
+	if header := &r.Header; header.Severity != 0 {
+		e.Severity, e.File, e.Line, e.PID = header.Severity, validText(header.File), header.Line, header.PID
+		printed = wallclock.Printed{At: h.clock.Resolve(header.Stamp, r.Time), Stamp: header.Stamp}
+		d.watchHeader(header.Stamp, printed.At)
 		if said, pairs, ok := klog.AppendPairs(e.Pairs, text); ok {
 			text, e.Pairs, structured = said, pairs, true
 		}
 	} else if rec, ok := klog.ParseJSON(e.Pairs, text); ok {
 		e.Severity, e.File, e.Line, e.Pairs = rec.Severity, rec.File, rec.Line, rec.Pairs
 		printed.At = rec.Time.UTC()
-		s.clock.Absolute(rec.Time, rec.LocalTime)
+		h.clock.Absolute(rec.Time, rec.LocalTime)
 		// With pairs the whole line stays, so that a line filter finds their values.
 		if text, structured = rec.Message, len(rec.Pairs) > 0; !structured {
 			e.Body = text
@@ -39,16 +39,16 @@ func (d *Decoder) parse(s *source, r *frame.Record, e *Entry) {
 
 	if block, ok := traceblock.Parse(text); ok {
 		block.Incomplete = block.Incomplete || r.More
-		d.placeBlock(s, e, block, printed)
+		d.placeBlock(h, e, block, printed)
 	} else if start, ok := traceblock.UnnumberedStart(text); ok {
-		e.Time = s.clock.ZonedStart(start, 0, printed)
+		e.Time = h.clock.ZonedStart(start, 0, printed)
 	} else if e.Severity != 0 {
 		if structured {
 			e.Message = message.Structured(text, e.Pairs)
 		} else {
 			e.Message = message.Plain(text)
 		}
-		s.linkMessage(e)
+		h.linkMessage(e)
 		d.watchVerbosity(e, text, structured)
 	}
 
@@ -56,7 +56,7 @@ func (d *Decoder) parse(s *source, r *frame.Record, e *Entry) {
 		e.Prefix = validText(strings.TrimSpace(r.Prefix))
 	}
 	if e.Time.IsZero() {
-		e.Time = d.timeOfNeighbour(s)
+		e.Time = d.timeOfNeighbour(h)
 	}
 	if !klog.InRange(e.Time) {
 		e.Time = time.Time{}
@@ -64,18 +64,18 @@ func (d *Decoder) parse(s *source, r *frame.Record, e *Entry) {
 }
 
 // timeOfNeighbour keeps a line that has no time beside the records around it.
-func (d *Decoder) timeOfNeighbour(s *source) time.Time {
-	if !s.clock.Last.IsZero() {
-		return s.clock.Last
+func (d *Decoder) timeOfNeighbour(h *writerHistory) time.Time {
+	if !h.clock.Last.IsZero() {
+		return h.clock.Last
 	}
 	if first := d.options.Hint().First; first.Month != 0 {
-		scratch := s.clock
+		scratch := h.clock
 		return scratch.Resolve(first, time.Time{})
 	}
 	return time.Time{}
 }
 
-func (d *Decoder) placeBlock(s *source, e *Entry, b *traceblock.Block, printed wallclock.Printed) {
+func (d *Decoder) placeBlock(h *writerHistory, e *Entry, b *traceblock.Block, printed wallclock.Printed) {
 	e.Incomplete = b.Incomplete
 	d.watchBlock(b)
 	if len(b.Items) == 0 {
@@ -84,15 +84,15 @@ func (d *Decoder) placeBlock(s *source, e *Entry, b *traceblock.Block, printed w
 	length, placed := b.Items[0].To, true
 	switch b.Anchor {
 	case traceblock.WallStart:
-		e.Start, e.Time = s.clock.WallStart(b.Start, length, printed)
+		e.Start, e.Time = h.clock.WallStart(b.Start, length, printed)
 	case traceblock.ZonedStart:
-		e.Start, e.Time = b.Start.UTC(), s.clock.ZonedStart(b.Start, length, printed)
+		e.Start, e.Time = b.Start.UTC(), h.clock.ZonedStart(b.Start, length, printed)
 	case traceblock.ClockOnly:
 		near := printed.At
 		if near.IsZero() {
-			near = d.timeOfNeighbour(s)
+			near = d.timeOfNeighbour(h)
 		}
-		e.Start, placed = s.clock.ClockOnly(b.Start.Sub(time.Unix(0, 0)), near)
+		e.Start, placed = h.clock.ClockOnly(b.Start.Sub(time.Unix(0, 0)), near)
 	case traceblock.EndsAtPrint:
 		e.Start, placed = printed.At.Add(-length), !printed.At.IsZero()
 	}
@@ -111,26 +111,26 @@ func (d *Decoder) placeBlock(s *source, e *Entry, b *traceblock.Block, printed w
 			Printed: e.Time, End: e.Start.Add(length),
 		}
 		if printed.Stamp.Month != 0 {
-			req.Printed = s.clock.Last
+			req.Printed = h.clock.Last
 		}
 		if root.Field("verb") == "CONNECT" {
 			req.Method = ""
 		}
-		s.recent.add(req)
+		h.recent.add(req)
 	}
 }
 
 // linkMessage ties a line about a request to that request's trace.
-func (s *source) linkMessage(e *Entry) {
+func (h *writerHistory) linkMessage(e *Entry) {
 	var req *Request
 	switch m := &e.Message; {
 	case m.Kind == message.PostTimeout:
-		if req = s.recent.timedOut(m, e.Time); req != nil {
+		if req = h.recent.timedOut(m, e.Time); req != nil {
 			req.Reported, e.TimedOut = true, new(*req)
 		}
 	case m.AuditID != "":
 		e.TraceID, _ = parseUUID(m.AuditID)
-		if req = s.recent.byAuditID(m.AuditID, e.Time); req != nil && m.Kind == message.Aborted {
+		if req = h.recent.byAuditID(m.AuditID, e.Time); req != nil && m.Kind == message.Aborted {
 			req.Aborted = true
 		}
 	}

@@ -27,11 +27,11 @@ type SourceState struct {
 // State returns a copy of the Decoder's state.
 func (d *Decoder) State() State {
 	state := State{Charset: d.charset, Held: d.framer.State()}
-	for _, s := range d.sources {
-		saved := SourceState{Name: s.name, Stream: s.stream, Clock: s.clock.State}
-		for i := range s.recent {
-			if s.clock.Last.Sub(s.recent[i].Printed) <= recentAge {
-				saved.Recent = slices.Clone(s.recent[i:])
+	for _, h := range d.histories {
+		saved := SourceState{Name: h.name, Stream: h.stream, Clock: h.clock.State}
+		for i := range h.recent {
+			if h.clock.Last.Sub(h.recent[i].Printed) <= recentAge {
+				saved.Recent = slices.Clone(h.recent[i:])
 				break
 			}
 		}
@@ -46,10 +46,10 @@ func (d *Decoder) State() State {
 // Restore puts the Decoder in the given state, whatever it has read before.
 func (d *Decoder) Restore(state State) {
 	d.charset, d.last = state.Charset, nil
-	clear(d.sources)
+	clear(d.histories)
 	for _, saved := range state.Sources {
-		s := d.source(writer{saved.Name, saved.Stream})
-		s.clock.State, s.recent = saved.Clock, slices.Clone(saved.Recent)
+		h := d.historyOf(writer{saved.Name, saved.Stream})
+		h.clock.State, h.recent = saved.Clock, slices.Clone(saved.Recent)
 	}
 	d.framer.Restore(state.Held)
 }
@@ -59,8 +59,8 @@ func (d *Decoder) Restore(state State) {
 func (d *Decoder) NextFile() {
 	d.charset = charset.Decoder{}
 	if d.options.Clock.Year == 0 {
-		for _, s := range d.sources {
-			s.clock.ForgetYear()
+		for _, h := range d.histories {
+			h.clock.ForgetYear()
 		}
 	}
 }

@@ -36,92 +36,92 @@ type heldLine struct {
 	own bool
 }
 
-func (f *Framer) openBlock(s *source, marker string) {
-	body := s.record.Text
+func (f *Framer) openBlock(a *assembler, marker string) {
+	body := a.record.Text
 	if _, ended := traceblock.Ends(body, marker); ended {
-		f.close(s)
+		f.close(a)
 		return
 	}
-	s.block, s.spare = s.spare, nil
-	if s.block == nil {
-		s.block = new(block)
+	a.block, a.spare = a.spare, nil
+	if a.block == nil {
+		a.block = new(block)
 	}
-	*s.block = block{marker: marker, lines: s.block.lines[:0], size: len(body)}
-	f.waiting = append(f.waiting, s)
+	*a.block = block{marker: marker, lines: a.block.lines[:0], size: len(body)}
+	f.waiting = append(f.waiting, a)
 }
 
 // mayLackEnd reports whether the open block has the format up to 1.18, or has lost its header.
-func (s *source) mayLackEnd() bool {
-	_, tail, ok := traceblock.CutHeaderTail(s.record.Text)
-	return ok && tail.Old || !traceblock.Opens(s.record.Text, s.block.marker)
+func (a *assembler) mayLackEnd() bool {
+	_, tail, ok := traceblock.CutHeaderTail(a.record.Text)
+	return ok && tail.Old || !traceblock.Opens(a.record.Text, a.block.marker)
 }
 
 // offerToBlock gives l to the open block of its source, if that began inside as many wrappers.
 func (f *Framer) offerToBlock(l *Line) bool {
-	i := slices.IndexFunc(f.waiting, func(s *source) bool {
-		return s.record.depth == l.depth && s.name == l.Source && s.stream == l.Stream
+	i := slices.IndexFunc(f.waiting, func(a *assembler) bool {
+		return a.record.depth == l.depth && a.name == l.Source && a.stream == l.Stream
 	})
 	if i < 0 {
 		return false
 	}
-	s := f.waiting[i]
-	at := strings.Index(l.Text, s.block.marker)
+	a := f.waiting[i]
+	at := strings.Index(l.Text, a.block.marker)
 	switch {
-	case at >= 0 && !traceblock.Opens(l.Text[at:], s.block.marker):
-		f.addOwnLine(s, l)
-	case at >= 0, l.whole, unwrap.IsPayload(l.Text) && s.mayLackEnd():
-		f.closeBlock(s)
+	case at >= 0 && !traceblock.Opens(l.Text[at:], a.block.marker):
+		f.addOwnLine(a, l)
+	case at >= 0, l.whole, unwrap.IsPayload(l.Text) && a.mayLackEnd():
+		f.closeBlock(a)
 		f.route(l)
 	default:
-		f.addStrayLine(s, l)
+		f.addStrayLine(a, l)
 	}
 	return true
 }
 
 // blockWithOtherPrefix finds the block for a line that has lost or gained a prefix since its header.
-func (f *Framer) blockWithOtherPrefix(l *Line, marker string) *source {
-	for _, s := range f.waiting {
-		if s.block.marker == marker && (s.name == "" || l.Source == "" || s.name == l.Source && s.stream == l.Stream) {
-			return s
+func (f *Framer) blockWithOtherPrefix(l *Line, marker string) *assembler {
+	for _, a := range f.waiting {
+		if a.block.marker == marker && (a.name == "" || l.Source == "" || a.name == l.Source && a.stream == l.Stream) {
+			return a
 		}
 	}
 	return nil
 }
 
-func (f *Framer) addOwnLine(s *source, l *Line) {
-	s.age, s.block.strayRecords = 0, 0
-	s.block.total, s.block.ended = traceblock.Ends(l.Text, s.block.marker)
-	f.hold(s, l, true)
+func (f *Framer) addOwnLine(a *assembler, l *Line) {
+	a.age, a.block.strayRecords = 0, 0
+	a.block.total, a.block.ended = traceblock.Ends(l.Text, a.block.marker)
+	f.hold(a, l, true)
 }
 
-func (f *Framer) addStrayLine(s *source, l *Line) {
+func (f *Framer) addStrayLine(a *assembler, l *Line) {
 	if unwrap.IsPayload(l.Text) {
-		s.block.strayRecords++
+		a.block.strayRecords++
 	}
 	if !isBlank(l.Text) {
-		f.hold(s, l, false)
+		f.hold(a, l, false)
 	}
 }
 
-func (f *Framer) hold(s *source, l *Line, own bool) {
-	b := s.block
-	f.recent = s
+func (f *Framer) hold(a *assembler, l *Line, own bool) {
+	b := a.block
+	f.recent = a
 	b.lines, b.size = append(b.lines, heldLine{*l, own}), b.size+len(l.Text)+1
 	full := b.size >= MaxRecord || len(b.lines) >= maxBlockLines || l.cut
 	switch {
 	case b.ended, b.strayRecords > maxStrayRecords, full && !own:
-		f.closeBlock(s)
+		f.closeBlock(a)
 	case full:
-		strays := f.takeLines(s)
-		f.spill(s)
-		s.overflowed = strings.Clone(b.marker)
+		strays := f.takeLines(a)
+		f.spill(a)
+		a.overflowed = strings.Clone(b.marker)
 		f.replay(strays)
 	}
 }
 
-func (f *Framer) closeBlock(s *source) {
-	strays := f.takeLines(s)
-	f.close(s)
+func (f *Framer) closeBlock(a *assembler) {
+	strays := f.takeLines(a)
+	f.close(a)
 	f.replay(strays)
 }
 
@@ -132,16 +132,16 @@ func (f *Framer) replay(lines []heldLine) {
 }
 
 // takeLines moves the block's lines into its record, and returns the strays that are not its own.
-func (f *Framer) takeLines(s *source) (strays []heldLine) {
-	b := s.block
-	s.block = nil
-	f.waiting = slices.DeleteFunc(f.waiting, func(w *source) bool { return w == s })
+func (f *Framer) takeLines(a *assembler) (strays []heldLine) {
+	b := a.block
+	a.block = nil
+	f.waiting = slices.DeleteFunc(f.waiting, func(w *assembler) bool { return w == a })
 
 	// A fresh copy, so that spans, which outlive it, do not keep the whole read buffer alive.
 	var text strings.Builder
 	text.Grow(b.size)
-	text.WriteString(s.record.Text)
-	previous, isHeader := s.record.Text, traceblock.Opens(s.record.Text, b.marker)
+	text.WriteString(a.record.Text)
+	previous, isHeader := a.record.Text, traceblock.Opens(a.record.Text, b.marker)
 	for lines := b.lines; len(lines) > 0; isHeader = false {
 		gap := 0
 		for gap < len(lines) && !lines[gap].own {
@@ -159,10 +159,10 @@ func (f *Framer) takeLines(s *source) (strays []heldLine) {
 		strays = append(strays, lines[kept:gap]...)
 		lines = lines[min(gap+1, len(lines)):]
 	}
-	s.record.Text = text.String()
+	a.record.Text = text.String()
 	if cap(b.lines) <= maxSpareLines {
 		clear(b.lines)
-		s.spare = b
+		a.spare = b
 	}
 	return strays
 }

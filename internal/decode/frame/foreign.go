@@ -44,15 +44,15 @@ func looksLikeContinuation(line string) bool {
 }
 
 // expectsMore reports whether the record is of a kind that usually has further lines.
-func (s *source) expectsMore() bool {
-	body := s.record.Text
+func (a *assembler) expectsMore() bool {
+	body := a.record.Text
 	switch {
-	case s.inValue || s.record.Rest:
+	case a.inValue || a.record.Rest:
 		return true
-	case strings.HasPrefix(body, `"`) && s.findShape() == structured:
+	case strings.HasPrefix(body, `"`) && a.findShape() == structured:
 		return false
 	default:
-		return len(s.lines) > 0 || s.findShape() == stack || strings.Contains(body, " check failed: ") ||
+		return len(a.lines) > 0 || a.findShape() == stack || strings.Contains(body, " check failed: ") ||
 			strings.HasSuffix(body, "{") || strings.HasSuffix(body, "[")
 	}
 }

@@ -13,7 +13,7 @@ type fragment struct {
 	buf  []byte
 	age  int
 	// owner is set once the line has passed MaxRecord. Its later pieces go straight to that source's record.
-	owner *source
+	owner *assembler
 }
 
 func (fr *fragment) empty() bool {

@@ -55,9 +55,9 @@ type Framer struct {
 	fragments []*fragment
 	prefixes  unwrap.Prefixes
 
-	sources []*source
-	recent  *source
-	waiting []*source // those with an open block
+	assemblers []*assembler
+	recent     *assembler
+	waiting    []*assembler // those with an open block
 
 	// lined says that the input has shown itself to have line breaks between records.
 	lined      bool
@@ -167,25 +167,25 @@ func (f *Framer) startKlog(l *Line, header klog.Header, body string) {
 }
 
 func (f *Framer) start(l *Line, header klog.Header, body string) {
-	s := f.source(l)
-	f.close(s)
-	s.begin(l, header, body)
+	a := f.assemblerFor(l)
+	f.close(a)
+	a.begin(l, header, body)
 	if marker := traceblock.Marker(body); marker != "" && !l.cut {
-		f.openBlock(s, marker)
+		f.openBlock(a, marker)
 	} else if l.cut {
-		f.spill(s)
+		f.spill(a)
 	}
 }
 
 // startBareBlock takes a "Trace[N]:" line that no block of its own source claimed.
 func (f *Framer) startBareBlock(l *Line, marker string) {
 	if !traceblock.Opens(l.Text, marker) {
-		if s := f.find(l); s != nil && s.open && s.overflowed == marker {
-			f.addLine(s, l)
+		if a := f.find(l); a != nil && a.open && a.overflowed == marker {
+			f.addLine(a, l)
 			return
 		}
-		if s := f.blockWithOtherPrefix(l, marker); s != nil {
-			f.addOwnLine(s, l)
+		if a := f.blockWithOtherPrefix(l, marker); a != nil {
+			f.addOwnLine(a, l)
 			return
 		}
 	}
@@ -197,24 +197,24 @@ func (f *Framer) other(l *Line) {
 	if !l.whole && f.splitJunk(l) {
 		return
 	}
-	s := f.find(l)
+	a := f.find(l)
 	if l.depth == 0 && f.recent != nil && f.recent.record.depth > 0 && strings.HasPrefix(l.Text, " ") {
-		s = f.recent // journalctl indents the later lines of a message, and gives them no prefix
-		if s.block != nil {
-			f.addStrayLine(s, l)
+		a = f.recent // journalctl indents the later lines of a message, and gives them no prefix
+		if a.block != nil {
+			f.addStrayLine(a, l)
 			return
 		}
 	}
-	if s != nil && s.open && s.block == nil && s.continuesWith(l) {
-		f.addLine(s, l)
+	if a != nil && a.open && a.block == nil && a.continuesWith(l) {
+		f.addLine(a, l)
 		return
 	}
 	if isBlank(l.Text) {
 		return
 	}
 	f.start(l, klog.Header{}, l.Text)
-	if s = f.recent; !l.cut && !startsCrash(l.Text) {
-		f.close(s)
+	if a = f.recent; !l.cut && !startsCrash(l.Text) {
+		f.close(a)
 	}
 }
 
@@ -223,8 +223,8 @@ func (f *Framer) isIndentedPart(l *Line) bool {
 	if !strings.HasPrefix(l.Text, "\t") && !strings.HasPrefix(l.Text, " >") {
 		return false
 	}
-	s := f.find(l)
-	return s != nil && s.open && s.record.depth == l.depth
+	a := f.find(l)
+	return a != nil && a.open && a.record.depth == l.depth
 }
 
 func isBlank(s string) bool {

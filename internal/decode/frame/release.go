@@ -43,27 +43,27 @@ func (f *Framer) Tick(patience int) {
 	}
 	// The line being written may be the next of an open record.
 	writing := !f.tail.empty() || len(f.fragments) > 0
-	for _, s := range f.sources {
-		if !s.open {
+	for _, a := range f.assemblers {
+		if !a.open {
 			continue
 		}
-		s.age++
+		a.age++
 		wait := SettleTicks
-		if s.unfinished() || writing {
+		if a.unfinished() || writing {
 			wait = patience
 		}
-		if s.age >= wait || expired && (s == f.recent || !s.unfinished()) {
-			f.expire(s)
+		if a.age >= wait || expired && (a == f.recent || !a.unfinished()) {
+			f.expire(a)
 		}
 	}
 }
 
 // expire closes the source's record, but not a block that a stray line inside it goes on to open.
-func (f *Framer) expire(s *source) {
-	if s.block == nil {
-		f.close(s)
+func (f *Framer) expire(a *assembler) {
+	if a.block == nil {
+		f.close(a)
 	} else {
-		f.closeBlock(s)
+		f.closeBlock(a)
 	}
 }
 
@@ -83,19 +83,19 @@ func (f *Framer) tickTail(patience int) (finished bool) {
 	return false
 }
 
-func (s *source) unfinished() bool {
-	if b := s.block; b != nil {
+func (a *assembler) unfinished() bool {
+	if b := a.block; b != nil {
 		// Once another record has come, the block's own lines are not just late.
 		return b.strayRecords == 0
 	}
-	return s.inValue
+	return a.inValue
 }
 
 // Settle sends on at once each record that shows no sign of further lines.
 func (f *Framer) Settle() {
-	for _, s := range f.sources {
-		if s.open && s.block == nil && !s.expectsMore() {
-			f.close(s)
+	for _, a := range f.assemblers {
+		if a.open && a.block == nil && !a.expectsMore() {
+			f.close(a)
 		}
 	}
 }
@@ -106,13 +106,13 @@ func (f *Framer) Held() int {
 	for _, fr := range f.fragments {
 		n += len(fr.buf) + 1
 	}
-	for _, s := range f.sources {
+	for _, a := range f.assemblers {
 		switch {
-		case s.block != nil:
+		case a.block != nil:
 			const perLine = 128
-			n += s.block.size + len(s.block.lines)*perLine
-		case s.open:
-			n += len(s.first) + len(s.lines) + 1
+			n += a.block.size + len(a.block.lines)*perLine
+		case a.open:
+			n += len(a.first) + len(a.lines) + 1
 		}
 	}
 	return n
@@ -136,13 +136,13 @@ func (f *Framer) HeldOrigins(yield func(uint64)) {
 	for _, fr := range f.fragments {
 		yield(fr.line.Origin)
 	}
-	for _, s := range f.sources {
-		if s.open {
-			yield(s.record.Origin)
+	for _, a := range f.assemblers {
+		if a.open {
+			yield(a.record.Origin)
 		}
-		if s.block != nil {
-			for i := range s.block.lines {
-				if l := &s.block.lines[i]; !l.own {
+		if a.block != nil {
+			for i := range a.block.lines {
+				if l := &a.block.lines[i]; !l.own {
 					yield(l.Origin)
 				}
 			}

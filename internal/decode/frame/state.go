@@ -37,14 +37,14 @@ func (f *Framer) State() State {
 			Partial: partial, Wrappers: l.depth,
 		})
 	}
-	for _, s := range f.sources {
-		if !s.open || s.first == "" && len(s.lines) == 0 {
+	for _, a := range f.assemblers {
+		if !a.open || a.first == "" && len(a.lines) == 0 {
 			continue
 		}
-		add(&s.record.Line, append([]byte(s.first), s.lines...), false)
-		if s.block != nil {
-			for i := range s.block.lines {
-				l := &s.block.lines[i].Line
+		add(&a.record.Line, append([]byte(a.first), a.lines...), false)
+		if a.block != nil {
+			for i := range a.block.lines {
+				l := &a.block.lines[i].Line
 				add(l, []byte(l.Text), false)
 			}
 		}

@@ -30,8 +30,8 @@ func (o origin) clone() origin {
 	return copied
 }
 
-// source is one server's stream of records.
-type source struct {
+// serverStream decodes the records of one source: a resource, with one set of values for source_attributes.
+type serverStream struct {
 	key      string
 	resource pcommon.Resource
 	decoder  *decode.Decoder
@@ -45,8 +45,8 @@ type source struct {
 	part  *part
 }
 
-func newSource(key string, resource pcommon.Resource, clock wallclock.Settings, logger *zap.Logger) *source {
-	s := &source{key: key, resource: pcommon.NewResource()}
+func newServerStream(key string, resource pcommon.Resource, clock wallclock.Settings, logger *zap.Logger) *serverStream {
+	s := &serverStream{key: key, resource: pcommon.NewResource()}
 	resource.CopyTo(s.resource)
 	s.decoder = decode.New(decode.Options{
 		Clock: clock, Hint: s.hint,
@@ -56,7 +56,7 @@ func newSource(key string, resource pcommon.Resource, clock wallclock.Settings, 
 	return s
 }
 
-func (s *source) origin(number uint64) origin {
+func (s *serverStream) origin(number uint64) origin {
 	if number >= s.next {
 		return s.inbox[number-s.next]
 	}
@@ -64,7 +64,7 @@ func (s *source) origin(number uint64) origin {
 }
 
 // step runs action, and adds what the decoder emits meanwhile to out.
-func (s *source) step(out *output, action func()) {
+func (s *serverStream) step(out *output, action func()) {
 	s.part = newPart(s.resource, len(s.inbox))
 	action()
 	out.add(s.part)
@@ -83,7 +83,7 @@ func (s *source) step(out *output, action func()) {
 	s.kept, s.next, s.inbox, s.part, s.held = kept, s.next+uint64(len(s.inbox)), nil, nil, s.decoder.Held()
 }
 
-func (s *source) readInbox() {
+func (s *serverStream) readInbox() {
 	for i, o := range s.inbox {
 		text, ok := s.textOf(o.record.Body())
 		if !ok {
@@ -102,7 +102,7 @@ func (s *source) readInbox() {
 }
 
 // textOf returns a body's text, or false if it surely is no klog and no part of a klog record.
-func (s *source) textOf(body pcommon.Value) (string, bool) {
+func (s *serverStream) textOf(body pcommon.Value) (string, bool) {
 	if body.Type() == pcommon.ValueTypeMap {
 		_, hasTime := body.Map().Get("ts")
 		_, hasMessage := body.Map().Get("msg")
@@ -129,7 +129,7 @@ func bodyText(body pcommon.Value) string {
 }
 
 // hint looks ahead in the current request, and else goes by when its first record was written or read.
-func (s *source) hint() wallclock.Hint {
+func (s *serverStream) hint() wallclock.Hint {
 	if len(s.inbox) == 0 {
 		return wallclock.Hint{NotAfter: s.heard}
 	}

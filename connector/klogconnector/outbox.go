@@ -49,8 +49,8 @@ func identify(logs plog.Logs) requestID {
 	return requestID(h.Sum64())
 }
 
-// ledger tracks what has been decoded and not yet delivered.
-type ledger struct {
+// outbox tracks what has been decoded and not yet delivered.
+type outbox struct {
 	refused    []*output
 	remembered []requestID // oldest first
 
@@ -62,50 +62,50 @@ type ledger struct {
 }
 
 // recall reports whether the request has been decoded before, and returns its output if that is still undelivered.
-func (l *ledger) recall(id requestID) (out *output, known bool) {
-	if i := slices.IndexFunc(l.refused, func(o *output) bool { return o.request == id }); i >= 0 {
-		out = l.refused[i]
-		l.refused = slices.Delete(l.refused, i, i+1)
+func (box *outbox) recall(id requestID) (out *output, known bool) {
+	if i := slices.IndexFunc(box.refused, func(o *output) bool { return o.request == id }); i >= 0 {
+		out = box.refused[i]
+		box.refused = slices.Delete(box.refused, i, i+1)
 		return out, true
 	}
-	return nil, slices.Contains(l.remembered, id)
+	return nil, slices.Contains(box.remembered, id)
 }
 
 // remember makes a repeat of a request that is not yet remembered do nothing. Another exporter's failure can cause one.
-func (l *ledger) remember(id requestID) {
-	l.remembered = append(l.remembered[max(len(l.remembered)+1-maxRemembered, 0):], id)
+func (box *outbox) remember(id requestID) {
+	box.remembered = append(box.remembered[max(len(box.remembered)+1-maxRemembered, 0):], id)
 }
 
-func (l *ledger) keep(out *output) {
+func (box *outbox) keep(out *output) {
 	out.detach()
 	out.refusedAt = time.Now()
-	l.refused = append(l.refused, out)
+	box.refused = append(box.refused, out)
 }
 
-func (l *ledger) full() bool {
+func (box *outbox) full() bool {
 	text := 0
-	for _, out := range l.refused {
+	for _, out := range box.refused {
 		text += out.text
 	}
-	return len(l.refused) >= maxRefused || text >= maxRefusedText
+	return len(box.refused) >= maxRefused || text >= maxRefusedText
 }
 
 // blocked is called once a tick.
-func (l *ledger) blocked() bool {
-	stuck := l.sending > 0 && !l.moved
-	l.moved = false
-	return stuck || len(l.refused) > 0
+func (box *outbox) blocked() bool {
+	stuck := box.sending > 0 && !box.moved
+	box.moved = false
+	return stuck || len(box.refused) > 0
 }
 
-func (l *ledger) takeDue() (due []*output) {
-	l.refused = slices.DeleteFunc(l.refused, func(out *output) bool {
+func (box *outbox) takeDue() (due []*output) {
+	box.refused = slices.DeleteFunc(box.refused, func(out *output) bool {
 		switch waited := time.Since(out.refusedAt); {
 		case out.request == 0 && waited >= time.Second:
 		case out.request != 0 && waited >= senderPatience:
-			if !slices.Contains(l.remembered, out.request) {
-				l.remember(out.request)
+			if !slices.Contains(box.remembered, out.request) {
+				box.remember(out.request)
 			}
-			l.senderAway = time.Now()
+			box.senderAway = time.Now()
 		default:
 			return false
 		}
@@ -116,15 +116,15 @@ func (l *ledger) takeDue() (due []*output) {
 }
 
 // extraPatience is how many more ticks an unfinished block should wait.
-func (l *ledger) extraPatience() int {
-	if time.Since(l.senderAway) < slowestRetry {
+func (box *outbox) extraPatience() int {
+	if time.Since(box.senderAway) < slowestRetry {
 		return int(slowestRetry / settings.Tick)
 	}
 	return 0
 }
 
-func (l *ledger) takeAll() []*output {
-	all := l.refused
-	l.refused = nil
+func (box *outbox) takeAll() []*output {
+	all := box.refused
+	box.refused = nil
 	return all
 }

@@ -22,33 +22,33 @@ const (
 	forgetAfter             = 10 * time.Minute
 )
 
-// sourceSet routes records to the decoder of their source. It is not safe for concurrent use.
-type sourceSet struct {
+// streamSet routes records to the decoder of their source. It is not safe for concurrent use.
+type streamSet struct {
 	logger     *zap.Logger
 	attributes []string
 	decoding   settings.Decoding
 
-	byKey map[string]*source
+	byKey map[string]*serverStream
 	held  int
 }
 
-func newSourceSet(logger *zap.Logger, attributes []string, decoding settings.Decoding) *sourceSet {
-	return &sourceSet{logger: logger, attributes: attributes, decoding: decoding, byKey: map[string]*source{}}
+func newStreamSet(logger *zap.Logger, attributes []string, decoding settings.Decoding) *streamSet {
+	return &streamSet{logger: logger, attributes: attributes, decoding: decoding, byKey: map[string]*serverStream{}}
 }
 
 // decode adds a request's entries to out. It reports whether a record began before the request or goes on after it.
-func (set *sourceSet) decode(logs plog.Logs, out *output) (touchedBlock bool) {
-	var touched []*source
+func (set *streamSet) decode(logs plog.Logs, out *output) (touchedBlock bool) {
+	var touched []*serverStream
 	var key []byte
 	now := time.Now()
 	for _, resource := range logs.ResourceLogs().All() {
 		resourceKey := telemetry.ResourceKey(resource.Resource())
-		var s *source
+		var s *serverStream
 		for _, scope := range resource.ScopeLogs().All() {
 			for _, record := range scope.LogRecords().All() {
 				key = set.appendKey(key[:0], record.Attributes())
 				if s == nil || s.key[len(resourceKey):] != string(key) {
-					s = set.source(resourceKey+string(key), resource.Resource())
+					s = set.stream(resourceKey+string(key), resource.Resource())
 				}
 				if len(s.inbox) == 0 {
 					touched = append(touched, s)
@@ -69,7 +69,7 @@ func (set *sourceSet) decode(logs plog.Logs, out *output) (touchedBlock bool) {
 	return touchedBlock
 }
 
-func (set *sourceSet) appendKey(key []byte, attrs pcommon.Map) []byte {
+func (set *streamSet) appendKey(key []byte, attrs pcommon.Map) []byte {
 	for _, name := range set.attributes {
 		if key = append(key, ';'); attrs.Len() > 0 {
 			if value, ok := attrs.Get(name); ok {
@@ -81,26 +81,26 @@ func (set *sourceSet) appendKey(key []byte, attrs pcommon.Map) []byte {
 	return key
 }
 
-func (set *sourceSet) source(key string, resource pcommon.Resource) *source {
+func (set *streamSet) stream(key string, resource pcommon.Resource) *serverStream {
 	s := set.byKey[key]
 	if s == nil {
-		s = newSource(key, resource, set.decoding.Clock, set.logger)
+		s = newServerStream(key, resource, set.decoding.Clock, set.logger)
 		set.byKey[key] = s
 	}
 	return s
 }
 
-func (set *sourceSet) step(s *source, out *output, action func()) {
+func (set *streamSet) step(s *serverStream, out *output, action func()) {
 	set.held -= s.held
 	s.step(out, action)
 	set.held += s.held
 }
 
 // shed goes well below the bounds, so that its sorting is rare.
-func (set *sourceSet) shed(out *output) {
+func (set *streamSet) shed(out *output) {
 	set.logger.Warn("Too many sources, or too much unfinished text; the longest quiet are flushed",
 		zap.Int("sources", len(set.byKey)), zap.Int("held_bytes", set.held))
-	for _, s := range slices.SortedFunc(maps.Values(set.byKey), func(a, b *source) int {
+	for _, s := range slices.SortedFunc(maps.Values(set.byKey), func(a, b *serverStream) int {
 		return cmp.Or(a.heard.Compare(b.heard), strings.Compare(a.key, b.key))
 	}) {
 		if len(set.byKey) <= maxSources*3/4 && set.held <= maxHeldText*3/4 {
@@ -110,12 +110,12 @@ func (set *sourceSet) shed(out *output) {
 	}
 }
 
-func (set *sourceSet) forget(s *source, out *output) {
+func (set *streamSet) forget(s *serverStream, out *output) {
 	set.step(s, out, s.decoder.Flush)
 	delete(set.byKey, s.key)
 }
 
-func (set *sourceSet) tick(out *output, extraPatience int) {
+func (set *streamSet) tick(out *output, extraPatience int) {
 	now := time.Now()
 	for _, s := range set.byKey {
 		if s.held > 0 {
@@ -126,7 +126,7 @@ func (set *sourceSet) tick(out *output, extraPatience int) {
 	}
 }
 
-func (set *sourceSet) flush(out *output) {
+func (set *streamSet) flush(out *output) {
 	for _, s := range set.byKey {
 		set.forget(s, out)
 	}
