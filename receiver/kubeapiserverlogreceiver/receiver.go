@@ -37,7 +37,7 @@ type fileReceiver struct {
 
 	manager *fileconsumer.Manager
 	store   *checkpointStore
-	audit   *fileAudit
+	check   *fileCheck
 	// polled is signalled, if anyone waits, at the end of each poll.
 	polled chan struct{}
 
@@ -65,7 +65,7 @@ func newFileReceiver(set receiver.Settings, config *Config) (*fileReceiver, erro
 }
 
 func (r *fileReceiver) Start(ctx context.Context, host component.Host) (err error) {
-	if r.audit, err = newFileAudit(r.set.Logger, r.config); err != nil {
+	if r.check, err = newFileCheck(r.set.Logger, r.config); err != nil {
 		return err
 	}
 	if r.store, err = openCheckpointStore(ctx, host, r.config.Storage, r.set.ID, r.endPoll); err != nil {
@@ -93,13 +93,13 @@ func (r *fileReceiver) Start(ctx context.Context, host component.Host) (err erro
 	if r.manager, err = files.Build(r.set.TelemetrySettings, r.read, fileconsumer.WithSplitFunc(r.split)); err != nil {
 		return fmt.Errorf("set up file reading: %w", err)
 	}
-	r.audit.run()
+	r.check.run()
 	return r.manager.Start(r.store)
 }
 
 // split leaves the real cutting to the decoder, which can keep state for each file where a split function cannot.
 func (r *fileReceiver) split(data []byte, _ bool) (advance int, token []byte, err error) {
-	n := min(len(data), max(readAhead/tokensPerRead/max(int(r.audit.files.Load()), 1), smallestToken))
+	n := min(len(data), max(readAhead/tokensPerRead/max(int(r.check.files.Load()), 1), smallestToken))
 	if n == 0 {
 		return 0, nil, nil
 	}
@@ -129,7 +129,7 @@ func (r *fileReceiver) endPoll(ctx context.Context) (saved func() checkpoint, ch
 		return nil, false
 	}
 	changed = r.midPoll.Swap(false) || changed
-	r.audit.tick()
+	r.check.tick()
 	if !r.caughtUp && !r.files.holding() {
 		r.caughtUp = true
 		r.logCaughtUp(r.sender.total)

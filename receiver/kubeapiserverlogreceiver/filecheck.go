@@ -13,18 +13,18 @@ import (
 	"go.uber.org/zap"
 )
 
-// auditEvery is the number of polls between audits.
-const auditEvery = 25
+// checkEvery is the number of polls between checks.
+const checkEvery = 25
 
-// fileAudit warns of what fileconsumer passes over in silence: a pattern that matches nothing,
+// fileCheck warns of what fileconsumer passes over in silence: a pattern that matches nothing,
 // a file that cannot be read, and a file that starts as another does.
-type fileAudit struct {
+type fileCheck struct {
 	logger   *zap.Logger
 	patterns map[string]*matcher.Matcher
 	polls    int
-	// files is how many the last audit found.
+	// files is how many the last check found.
 	files atomic.Int64
-	// standing holds the problems that the last audit found, so that each is logged once.
+	// standing holds the problems that the last check found, so that each is logged once.
 	standing map[problem]bool
 }
 
@@ -32,29 +32,29 @@ type problem struct {
 	message, path, cause string
 }
 
-func newFileAudit(logger *zap.Logger, config *Config) (*fileAudit, error) {
-	audit := &fileAudit{logger: logger, patterns: map[string]*matcher.Matcher{}}
+func newFileCheck(logger *zap.Logger, config *Config) (*fileCheck, error) {
+	check := &fileCheck{logger: logger, patterns: map[string]*matcher.Matcher{}}
 	for _, pattern := range config.Include {
 		m, err := matcher.New(matcher.Criteria{Include: []string{pattern}, Exclude: config.Exclude})
 		if err != nil {
 			return nil, err
 		}
-		audit.patterns[pattern] = m
+		check.patterns[pattern] = m
 	}
-	return audit, nil
+	return check, nil
 }
 
-func (a *fileAudit) tick() {
-	if a.polls++; a.polls%auditEvery == 0 {
-		a.run()
+func (c *fileCheck) tick() {
+	if c.polls++; c.polls%checkEvery == 0 {
+		c.run()
 	}
 }
 
-func (a *fileAudit) run() {
+func (c *fileCheck) run() {
 	found := map[problem]bool{}
 	pathByStart := map[string]string{}
-	for _, pattern := range slices.Sorted(maps.Keys(a.patterns)) {
-		paths, _ := a.patterns[pattern].MatchFiles() // its error only says that there are none
+	for _, pattern := range slices.Sorted(maps.Keys(c.patterns)) {
+		paths, _ := c.patterns[pattern].MatchFiles() // its error only says that there are none
 		if len(paths) == 0 {
 			found[problem{"No file matches; waiting for one", pattern, whyNoMatch(pattern)}] = true
 		}
@@ -75,12 +75,12 @@ func (a *fileAudit) run() {
 		}
 	}
 	for p := range found {
-		if !a.standing[p] {
-			a.logger.Warn(p.message, zap.String("path", p.path), zap.String("cause", p.cause))
+		if !c.standing[p] {
+			c.logger.Warn(p.message, zap.String("path", p.path), zap.String("cause", p.cause))
 		}
 	}
-	a.standing = found
-	a.files.Store(int64(len(pathByStart)))
+	c.standing = found
+	c.files.Store(int64(len(pathByStart)))
 }
 
 func whyNoMatch(pattern string) string {
