@@ -96,7 +96,7 @@ func (d *Decoder) HeldOrigins(yield func(uint64)) { d.framer.HeldOrigins(yield) 
 // Flush sends on everything that is held, as at the end of the input.
 func (d *Decoder) Flush() {
 	d.framer.Flush()
-	d.checkOrder(true)
+	d.checkOrder(backwardAtEnd)
 }
 
 // Stats returns the counts since the last call.
@@ -148,19 +148,18 @@ func (d *Decoder) record(r *frame.Record) {
 			d.warn(LongRecord)
 		}
 	}
-	if e.Part == 0 {
-		d.stats.Records++
-		d.options.Emit(e)
-		return
-	}
-	d.emitParts(h, e)
+	d.emit(h, e)
 }
 
-func (d *Decoder) emitParts(h *writerHistory, e *Entry) {
+// emit sends on e, in parts if it is long.
+func (d *Decoder) emit(h *writerHistory, e *Entry) {
 	for rest := e.Body; ; {
 		e.Body, rest = cutPart(rest)
 		d.stats.Records++
 		d.options.Emit(e)
+		if e.Part == 0 {
+			return
+		}
 		h.long = Entry{
 			Source: e.Source, Origin: e.Origin, Time: e.Time, Severity: e.Severity, File: e.File, Line: e.Line, PID: e.PID,
 			Part: e.Part, TraceID: e.TraceID, SpanID: e.SpanID,

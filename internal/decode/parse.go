@@ -30,8 +30,9 @@ func (d *Decoder) parse(h *writerHistory, r *frame.Record, e *Entry) {
 		e.Severity, e.File, e.Line, e.Pairs = rec.Severity, rec.File, rec.Line, rec.Pairs
 		printed.At = rec.Time.UTC()
 		h.clock.Absolute(rec.Time, rec.LocalTime)
+		text, structured = rec.Message, len(rec.Pairs) > 0
 		// With pairs the whole line stays, so that a line filter finds their values.
-		if text, structured = rec.Message, len(rec.Pairs) > 0; !structured {
+		if !structured {
 			e.Body = text
 		}
 	}
@@ -125,12 +126,14 @@ func (h *writerHistory) linkMessage(e *Entry) {
 	var req *Request
 	switch m := &e.Message; {
 	case m.Kind == message.PostTimeout:
-		if req = h.recent.timedOut(m, e.Time); req != nil {
+		req = h.recent.timedOut(m, e.Time)
+		if req != nil {
 			req.Reported, e.TimedOut = true, new(*req)
 		}
 	case m.AuditID != "":
 		e.TraceID, _ = parseUUID(m.AuditID)
-		if req = h.recent.byAuditID(m.AuditID, e.Time); req != nil && m.Kind == message.Aborted {
+		req = h.recent.byAuditID(m.AuditID, e.Time)
+		if req != nil && m.Kind == message.Aborted {
 			req.Aborted = true
 		}
 	}

@@ -66,7 +66,8 @@ func (r recent) timedOut(m *message.Message, at time.Time) *Request {
 	var found *Request
 	for i := range slices.Backward(r) {
 		req := &r[i]
-		if req.Reported || req.Path != m.Path || req.Method != m.Method && req.Method != "" {
+		methodFits := req.Method == m.Method || req.Method == ""
+		if req.Reported || req.Path != m.Path || !methodFits {
 			continue
 		}
 		if age := at.Sub(req.Printed); age < -timeoutSlack || age > min(m.Elapsed+timeoutSlack, recentAge) {

@@ -29,11 +29,9 @@ func (d *Decoder) State() State {
 	state := State{Charset: d.charset, Held: d.framer.State()}
 	for _, h := range d.histories {
 		saved := SourceState{Name: h.name, Stream: h.stream, Clock: h.clock.State}
-		for i := range h.recent {
-			if h.clock.Last.Sub(h.recent[i].Printed) <= recentAge {
-				saved.Recent = slices.Clone(h.recent[i:])
-				break
-			}
+		oldest := slices.IndexFunc(h.recent, func(r Request) bool { return h.clock.Last.Sub(r.Printed) <= recentAge })
+		if oldest >= 0 {
+			saved.Recent = slices.Clone(h.recent[oldest:])
 		}
 		state.Sources = append(state.Sources, saved)
 	}

@@ -84,7 +84,8 @@ type watch struct {
 
 func (d *Decoder) warn(w Warning) {
 	// One piece of damage is often both long and binary.
-	if d.watch.warned&w != 0 || w == LongRecord && d.watch.warned&BinaryData != 0 && d.entry.Unparsed() {
+	sameDamage := w == LongRecord && d.watch.warned&BinaryData != 0 && d.entry.Unparsed()
+	if d.watch.warned&w != 0 || sameDamage {
 		return
 	}
 	d.watch.warned |= w
@@ -101,18 +102,16 @@ func (d *Decoder) watchHeader(stamp klog.Stamp, at time.Time) {
 		w.forward++
 	} else if order < 0 {
 		w.backward++
-		d.checkOrder(false)
+		d.checkOrder(backwardSoFar)
 	}
 	w.lastTime = at
 	w.leapDay = w.leapDay || stamp.Day == 29 && stamp.Month == time.February
 }
 
-// checkOrder allows for neighbours that klog itself writes out of order.
-func (d *Decoder) checkOrder(atEnd bool) {
-	enough := 16
-	if atEnd {
-		enough = 2
-	}
+// How many steps back in time show a reversed log. klog itself writes some neighbours out of order.
+const backwardSoFar, backwardAtEnd = 16, 2
+
+func (d *Decoder) checkOrder(enough int) {
 	if w := &d.watch; w.backward >= enough && w.backward > 3*w.forward {
 		d.warn(NewestFirst)
 	}
@@ -152,9 +151,10 @@ func (d *Decoder) watchVerbosity(e *Entry, text string, structured bool) {
 	} else if timedOut && structured && w.gatedSince.IsZero() {
 		w.gatedSince = e.Time
 	}
-	w.verbose = w.verbose || e.Message.Kind == message.Served || text == "Update CurrentCL" ||
-		strings.HasPrefix(text, `FLAG: --vmodule="`) && strings.Contains(text, "trace")
-	if !w.verbose && !w.gatedSince.IsZero() && (timedOut || e.Time.Sub(w.gatedSince) > silence) {
+	asksForTraces := strings.HasPrefix(text, `FLAG: --vmodule="`) && strings.Contains(text, "trace")
+	w.verbose = w.verbose || asksForTraces || e.Message.Kind == message.Served || text == "Update CurrentCL"
+	gated := !w.verbose && !w.gatedSince.IsZero()
+	if gated && (timedOut || e.Time.Sub(w.gatedSince) > silence) {
 		d.warn(LowVerbosity)
 	}
 }

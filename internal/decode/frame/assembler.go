@@ -22,8 +22,8 @@ type assembler struct {
 	shape      shape  // found when a second line first asks
 	overflowed string // the marker of a block that passed the bounds and goes on as plain text
 
-	block *block
-	spare *block // the last one, for its memory
+	block *block // nil unless the record is an open Trace block
+	store block  // what block points to, so that each one reuses the memory of the last
 }
 
 type shape uint8
@@ -37,12 +37,16 @@ const (
 
 const maxBlanks = 16
 
+func (a *assembler) serves(l *Line) bool {
+	return a.name == l.Source && a.stream == l.Stream
+}
+
 func (f *Framer) find(l *Line) *assembler {
-	if a := f.recent; a != nil && a.name == l.Source && a.stream == l.Stream {
-		return a
+	if f.recent != nil && f.recent.serves(l) {
+		return f.recent
 	}
 	for _, a := range f.assemblers {
-		if a.name == l.Source && a.stream == l.Stream {
+		if a.serves(l) {
 			return a
 		}
 	}
@@ -65,7 +69,7 @@ func (f *Framer) assemblerFor(l *Line) *assembler {
 
 func (a *assembler) begin(l *Line, header klog.Header, body string) {
 	a.open, a.first = true, l.Text
-	a.record.Line, a.record.Header, a.record.More, a.record.Rest = *l, header, false, false
+	a.record = Record{Line: *l, Header: header}
 	a.record.Text, a.record.Source = body, a.name
 	a.blanks, a.age, a.shape, a.overflowed = 0, 0, unknown, ""
 	a.inValue = strings.HasPrefix(body, `"`) && klog.OpensValue(body)
@@ -108,10 +112,12 @@ func (a *assembler) findShape() shape {
 	body := a.record.Text
 	_, _, hasPairs := klog.AppendPairs(nil, body)
 	switch {
-	case a.record.Header.Severity == klog.Fatal, startsCrash(body), !hasPairs && (strings.Contains(body, "Observed a panic") || strings.Contains(body, "panic serving")):
+	case a.record.Header.Severity == klog.Fatal, startsCrash(body):
 		a.shape = stack
 	case hasPairs:
 		a.shape = structured
+	case strings.Contains(body, "Observed a panic"), strings.Contains(body, "panic serving"):
+		a.shape = stack
 	default:
 		a.shape = freeText
 	}
@@ -124,10 +130,9 @@ func (f *Framer) addLine(a *assembler, l *Line) {
 		a.blanks = min(a.blanks+1, maxBlanks)
 		return
 	}
-	for range a.blanks + 1 {
-		a.lines = append(a.lines, '\n')
-	}
-	a.lines, a.blanks = append(a.lines, l.Text...), 0
+	a.lines = append(a.lines, strings.Repeat("\n", a.blanks+1)...)
+	a.lines = append(a.lines, l.Text...)
+	a.blanks = 0
 	if a.inValue && strings.HasPrefix(strings.TrimLeft(l.Text, " "), ">") {
 		a.inValue = klog.OpensValue(l.Text)
 	}
@@ -146,8 +151,8 @@ func (f *Framer) spill(a *assembler) {
 
 func (f *Framer) send(a *assembler) {
 	if len(a.lines) > 0 {
-		if a.record.Rest && a.record.Text == "" && a.lines[0] == '\n' {
-			a.lines = a.lines[1:]
+		if a.record.Rest {
+			a.lines = a.lines[1:] // the line break at which it was cut
 		}
 		a.record.Text += string(a.lines)
 		a.lines = nil

@@ -42,11 +42,8 @@ func (f *Framer) openBlock(a *assembler, marker string) {
 		f.close(a)
 		return
 	}
-	a.block, a.spare = a.spare, nil
-	if a.block == nil {
-		a.block = new(block)
-	}
-	*a.block = block{marker: marker, lines: a.block.lines[:0], size: len(body)}
+	a.store = block{marker: marker, lines: a.store.lines[:0], size: len(body)}
+	a.block = &a.store
 	f.waiting = append(f.waiting, a)
 }
 
@@ -58,9 +55,7 @@ func (a *assembler) mayLackEnd() bool {
 
 // offerToBlock gives l to the open block of its source, if that began inside as many wrappers.
 func (f *Framer) offerToBlock(l *Line) bool {
-	i := slices.IndexFunc(f.waiting, func(a *assembler) bool {
-		return a.record.depth == l.depth && a.name == l.Source && a.stream == l.Stream
-	})
+	i := slices.IndexFunc(f.waiting, func(a *assembler) bool { return a.record.depth == l.depth && a.serves(l) })
 	if i < 0 {
 		return false
 	}
@@ -81,7 +76,8 @@ func (f *Framer) offerToBlock(l *Line) bool {
 // blockWithOtherPrefix finds the block for a line that has lost or gained a prefix since its header.
 func (f *Framer) blockWithOtherPrefix(l *Line, marker string) *assembler {
 	for _, a := range f.waiting {
-		if a.block.marker == marker && (a.name == "" || l.Source == "" || a.name == l.Source && a.stream == l.Stream) {
+		couldBeItsSource := a.name == "" || l.Source == "" || a.serves(l)
+		if a.block.marker == marker && couldBeItsSource {
 			return a
 		}
 	}
@@ -106,7 +102,8 @@ func (f *Framer) addStrayLine(a *assembler, l *Line) {
 func (f *Framer) hold(a *assembler, l *Line, own bool) {
 	b := a.block
 	f.recent = a
-	b.lines, b.size = append(b.lines, heldLine{*l, own}), b.size+len(l.Text)+1
+	b.lines = append(b.lines, heldLine{*l, own})
+	b.size += len(l.Text) + 1
 	full := b.size >= MaxRecord || len(b.lines) >= maxBlockLines || l.cut
 	switch {
 	case b.ended, b.strayRecords > maxStrayRecords, full && !own:
@@ -149,7 +146,8 @@ func (f *Framer) takeLines(a *assembler) (strays []heldLine) {
 		}
 		resumes := gap < len(lines)
 		kept := b.valueLines(previous, isHeader, lines[:gap], resumes)
-		for i := range lines[:min(gap+1, len(lines))] {
+		next := min(gap+1, len(lines))
+		for i := range next {
 			if i < kept || i == gap {
 				previous = lines[i].Text
 				text.WriteByte('\n')
@@ -157,12 +155,12 @@ func (f *Framer) takeLines(a *assembler) (strays []heldLine) {
 			}
 		}
 		strays = append(strays, lines[kept:gap]...)
-		lines = lines[min(gap+1, len(lines)):]
+		lines = lines[next:]
 	}
 	a.record.Text = text.String()
-	if cap(b.lines) <= maxSpareLines {
-		clear(b.lines)
-		a.spare = b
+	clear(b.lines)
+	if cap(b.lines) > maxSpareLines {
+		b.lines = nil
 	}
 	return strays
 }

@@ -46,14 +46,12 @@ func (f *Framer) routeFlat(l *Line, limit int) int {
 	return taken
 }
 
-// drainFlat routes the records at the front of a line that has not ended, and returns their length.
-// It stops early enough that each of them was cut with all that follows it in view.
-func (f *Framer) drainFlat(l *Line) int {
+// drainFlat routes the records that start before limit in a line that has not ended, and returns their length.
+func (f *Framer) drainFlat(l Line, limit int) int {
 	if !f.startsFlat(l.Text) {
 		return 0
 	}
-	rest := *l
-	return f.routeFlat(&rest, max(len(l.Text)-maxQuoted, 1))
+	return f.routeFlat(&l, limit)
 }
 
 func (f *Framer) startsFlat(text string) bool {
@@ -91,15 +89,6 @@ func (f *Framer) splitJunk(l *Line) bool {
 	return true
 }
 
-// resumeOffset returns where records start again inside a line that is too long, or -1.
-func (f *Framer) resumeOffset(text string) int {
-	at := klog.IndexHeader(text)
-	if at < 0 || !isDamaged(text[:at]) && !f.startsFlat(text[at:]) {
-		return -1
-	}
-	return at
-}
-
 // recordLen returns the length of the first record of flattened text, with the space after it.
 func recordLen(text string) int {
 	from := 1
@@ -118,7 +107,8 @@ func recordLen(text string) int {
 		if text[at-1] != ' ' && text[at-1] != '\r' {
 			continue
 		}
-		if from = skipQuoted(text, from, at); from <= at {
+		from = skipQuoted(text, from, at)
+		if from <= at {
 			return at
 		}
 		at = from - 1
@@ -137,7 +127,8 @@ func nextStart(text string) int {
 		if brace < 0 {
 			return at
 		}
-		if i += brace; klog.StartsJSON(text[i:]) {
+		i += brace
+		if klog.StartsJSON(text[i:]) {
 			return i
 		}
 	}
@@ -154,7 +145,9 @@ func blockLen(body, marker string) int {
 		}
 		last = at + next
 		at = last + len(marker)
-		if rest := strings.TrimLeft(window[at:], " "); strings.HasPrefix(rest, "[") && !strings.HasPrefix(rest, `["`) && strings.Contains(rest[:min(len(rest), 64)], "] END") {
+		rest := strings.TrimLeft(window[at:], " ")
+		hasOffsets := strings.HasPrefix(rest, "[") && !strings.HasPrefix(rest, `["`)
+		if hasOffsets && strings.Contains(rest[:min(len(rest), 64)], "] END") {
 			break
 		}
 	}
@@ -172,10 +165,10 @@ func skipQuoted(text string, from, before int) int {
 			return before
 		}
 		from += quote
-		n := klog.QuotedLen(text[from:min(len(text), from+maxQuoted)])
+		end := from + klog.QuotedLen(text[from:min(len(text), from+maxQuoted)])
+		opens := end > from && strings.IndexByte(" =:{[(,", text[from-1]) >= 0
 		// A stray quote pairs with the opening one of a later record, which a delimiter does not follow.
-		if end := from + n; n > 0 && strings.IndexByte(" =:{[(,", text[from-1]) >= 0 &&
-			(end == len(text) || strings.IndexByte(" ,:;.)]}\r", text[end]) >= 0) {
+		if opens && (end == len(text) || strings.IndexByte(" ,:;.)]}\r", text[end]) >= 0) {
 			from = end
 		} else {
 			from++

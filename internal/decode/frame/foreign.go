@@ -9,24 +9,19 @@ import (
 
 // isForeign reports whether a line with no header was plainly written by something other than klog.
 func isForeign(line string) bool {
-	if klog.StartsJSON(line) || isBinary(line) {
-		return true
-	}
 	for _, start := range [...]string{"Flag --", "==> ", "==== ", "Log file created at: ", "[restful] ", "time=", "-- "} {
 		if strings.HasPrefix(line, start) {
 			return true
 		}
 	}
-	if strings.HasPrefix(line, `{"`) && strings.Contains(line, `"msg":`) {
-		return true
-	}
-	return startsWithDate(line)
+	isOtherJSON := strings.HasPrefix(line, `{"`) && strings.Contains(line, `"msg":`)
+	return isOtherJSON || klog.StartsJSON(line) || isBinary(line) || startsWithDate(line)
 }
 
 // startsWithDate matches "2006-01-02" and "2006/01/02", with which other loggers start their lines.
 func startsWithDate(line string) bool {
-	return len(line) > len("2006-01-02") && strings.HasPrefix(line, "20") &&
-		line[4] == line[7] && (line[4] == '-' || line[4] == '/')
+	hasYear := len(line) > len("2006-01-02") && strings.HasPrefix(line, "20")
+	return hasYear && line[4] == line[7] && (line[4] == '-' || line[4] == '/')
 }
 
 // startsCrash reports whether line opens a report of the Go runtime.
@@ -51,9 +46,10 @@ func (a *assembler) expectsMore() bool {
 		return true
 	case strings.HasPrefix(body, `"`) && a.findShape() == structured:
 		return false
+	case len(a.lines) > 0 || a.findShape() == stack:
+		return true
 	default:
-		return len(a.lines) > 0 || a.findShape() == stack || strings.Contains(body, " check failed: ") ||
-			strings.HasSuffix(body, "{") || strings.HasSuffix(body, "[")
+		return strings.Contains(body, " check failed: ") || strings.HasSuffix(body, "{") || strings.HasSuffix(body, "[")
 	}
 }
 

@@ -25,28 +25,30 @@ func (f *Framer) extend(fr *fragment, text string) {
 	for len(fr.buf)+len(text) > MaxRecord {
 		room := MaxRecord - len(fr.buf)
 		fr.buf, text = append(fr.buf, text[:room]...), text[room:]
-		f.drain(fr)
+		sent := f.drain(fr)
+		fr.buf = slices.Delete(fr.buf, 0, sent)
 	}
 	fr.buf = append(fr.buf, text...)
 }
 
-// drain sends on the front of a full fragment.
-func (f *Framer) drain(fr *fragment) {
+// drain sends on the front of a full fragment, and returns its length.
+func (f *Framer) drain(fr *fragment) int {
 	n := cutPoint(fr.buf)
 	l := fr.line
 	l.Text, l.cut = string(fr.buf[:n]), true
 
 	if fr.owner != nil {
-		n = f.continueLong(fr, &l)
-	} else if taken := f.drainFlat(&l); taken > 0 {
-		n = taken
-	} else {
-		f.route(&l)
-		if fr.owner = f.recent; fr.owner == nil || !fr.owner.open || !fr.owner.record.Rest {
-			fr.owner = nil // it was all padding
-		}
+		return f.continueLong(fr, &l)
 	}
-	fr.buf = fr.buf[:copy(fr.buf, fr.buf[n:])]
+	// Stop early enough that each record is cut with all that follows it in view.
+	if taken := f.drainFlat(l, n-maxQuoted); taken > 0 {
+		return taken
+	}
+	f.route(&l)
+	if a := f.recent; a != nil && a.open && a.record.Rest { // or else it was all padding
+		fr.owner = a
+	}
+	return n
 }
 
 // cutPoint picks where to cut a full fragment: between characters, and clear of any header.
@@ -66,7 +68,8 @@ func cutPoint(buf []byte) int {
 func (f *Framer) continueLong(fr *fragment, l *Line) int {
 	rest := Record{Line: *l, Rest: true}
 	rest.Source, rest.Stream = fr.owner.name, fr.owner.stream
-	if at := f.resumeOffset(l.Text); at >= 0 {
+	at := klog.IndexHeader(l.Text)
+	if at >= 0 && (isDamaged(l.Text[:at]) || f.startsFlat(l.Text[at:])) {
 		rest.Text, fr.owner = l.Text[:at], nil
 	}
 	if rest.Text != "" {
@@ -78,7 +81,8 @@ func (f *Framer) continueLong(fr *fragment, l *Line) int {
 func (f *Framer) finish(fr *fragment) {
 	l := fr.line
 	l.Text = string(fr.buf)
-	if fr.buf = fr.buf[:0]; cap(fr.buf) > MaxRecord/4 {
+	fr.buf = fr.buf[:0]
+	if cap(fr.buf) > MaxRecord/4 {
 		fr.buf = nil
 	}
 	if fr.owner != nil {
@@ -99,7 +103,7 @@ func (f *Framer) joinPartial(l *Line) bool {
 		return fr.line.depth == l.depth && fr.line.Source == l.Source && fr.line.Stream == l.Stream
 	})
 	if i >= 0 && f.fragments[i].owner != nil && klog.HasHeader(l.Text) {
-		f.finishFragment(i) // a line that has run on for so long has lost its end
+		f.finishFragment(f.fragments[i]) // a line that has run on for so long has lost its end
 		i = -1
 	}
 	if i < 0 {
@@ -107,7 +111,7 @@ func (f *Framer) joinPartial(l *Line) bool {
 			return false
 		}
 		if len(f.fragments) == MaxSources {
-			f.finishFragment(0)
+			f.finishFragment(f.fragments[0])
 		}
 		i = len(f.fragments)
 		f.fragments = append(f.fragments, &fragment{line: *l})
@@ -115,14 +119,16 @@ func (f *Framer) joinPartial(l *Line) bool {
 	}
 	fr := f.fragments[i]
 	f.extend(fr, l.Text)
-	if i = slices.Index(f.fragments, fr); !partial && i >= 0 {
-		f.finishFragment(i)
+	if !partial {
+		f.finishFragment(fr)
 	}
 	return true
 }
 
-func (f *Framer) finishFragment(i int) {
-	fr := f.fragments[i]
-	f.fragments = slices.Delete(f.fragments, i, i+1)
-	f.finish(fr)
+// finishFragment ends a partial line, unless routing another has already done so.
+func (f *Framer) finishFragment(fr *fragment) {
+	if i := slices.Index(f.fragments, fr); i >= 0 {
+		f.fragments = slices.Delete(f.fragments, i, i+1)
+		f.finish(fr)
+	}
 }

@@ -102,11 +102,12 @@ func (f *Framer) routeLines(l *Line) {
 	var one Line
 	for text := range strings.SplitSeq(l.Text, "\n") {
 		one = *l
+		one.Text = text
 		l.Alone = false
 		if !l.Time.IsZero() && klog.IndexHeader(text) >= 0 {
 			l.Time = time.Time{} // against a later header, the gap would pass for a zone
 		}
-		if one.Text = text; len(text) <= MaxRecord {
+		if len(text) <= MaxRecord {
 			f.route(&one)
 			continue
 		}
@@ -120,10 +121,7 @@ func (f *Framer) routeLines(l *Line) {
 func (f *Framer) route(l *Line) {
 	for {
 		if !l.cut {
-			for strings.HasSuffix(l.Text, "\r") {
-				l.Text = l.Text[:len(l.Text)-1]
-			}
-			l.Text = unwrap.Mend(l.Text)
+			l.Text = unwrap.Mend(strings.TrimRight(l.Text, "\r"))
 		}
 		if len(f.waiting) > 0 && f.offerToBlock(l) {
 			return
@@ -213,8 +211,8 @@ func (f *Framer) other(l *Line) {
 		return
 	}
 	f.start(l, klog.Header{}, l.Text)
-	if a = f.recent; !l.cut && !startsCrash(l.Text) {
-		f.close(a)
+	if !l.cut && !startsCrash(l.Text) {
+		f.close(f.recent)
 	}
 }
 

@@ -15,7 +15,7 @@ func (f *Framer) Flush() {
 	}
 	for len(f.fragments) > 0 || len(f.waiting) > 0 {
 		if len(f.fragments) > 0 {
-			f.finishFragment(0)
+			f.finishFragment(f.fragments[0])
 		} else {
 			f.closeBlock(f.waiting[0])
 		}
@@ -28,17 +28,12 @@ func (f *Framer) Flush() {
 // one that is known to be unfinished after patience ticks.
 func (f *Framer) Tick(patience int) {
 	// Whatever is released here has waited its time, and must not start again further on.
-	expired := false
-	if !f.tail.empty() {
-		f.tail.age++
-		expired = f.tickTail(patience)
-	}
+	expired := f.tickTail(patience)
 	for _, fr := range slices.Clone(f.fragments) {
-		if fr.age++; fr.age >= patience {
-			if i := slices.Index(f.fragments, fr); i >= 0 {
-				f.finishFragment(i)
-				expired = true
-			}
+		fr.age++
+		if fr.age >= patience {
+			f.finishFragment(fr)
+			expired = true
 		}
 	}
 	// The line being written may be the next of an open record.
@@ -69,16 +64,19 @@ func (f *Framer) expire(a *assembler) {
 
 func (f *Framer) tickTail(patience int) (finished bool) {
 	tail := &f.tail
+	if tail.empty() {
+		return false
+	}
+	tail.age++
 	if tail.age >= patience || tail.age >= SettleTicks && bytes.HasSuffix(tail.buf, []byte("] END")) {
 		f.finish(tail)
 		return true
 	}
 	if tail.age == SettleTicks && tail.owner == nil {
-		if l := (Line{}); f.startsFlat(string(tail.buf)) {
-			l.Text = string(tail.buf)
-			taken := f.routeFlat(&l, len(l.Text))
-			tail.buf = tail.buf[:copy(tail.buf, tail.buf[taken:])]
-		}
+		l := tail.line
+		l.Text = string(tail.buf)
+		sent := f.drainFlat(l, len(l.Text))
+		tail.buf = slices.Delete(tail.buf, 0, sent)
 	}
 	return false
 }
@@ -119,13 +117,14 @@ func (f *Framer) Held() int {
 }
 
 func (f *Framer) checkHeld(written int) {
-	if f.sinceCheck += written; f.sinceCheck < maxHeld/2 {
+	f.sinceCheck += written
+	if f.sinceCheck < maxHeld/2 {
 		return
 	}
 	f.sinceCheck = 0
 	if f.Held() > maxHeld {
 		for len(f.fragments) > 0 {
-			f.finishFragment(0)
+			f.finishFragment(f.fragments[0])
 		}
 		f.closeAll()
 	}

@@ -67,12 +67,9 @@ func (c *Clock) ZonedStart(start time.Time, length time.Duration, p Printed) tim
 	return p.At
 }
 
-// ClockOnly places a time of day on the date that brings it nearest to the latest record.
-// It reports false if there has been none.
+// ClockOnly places a time of day on the date that brings it nearest to near.
+// It reports false if near is zero.
 func (c *Clock) ClockOnly(clock time.Duration, near time.Time) (time.Time, bool) {
-	if near.IsZero() {
-		near = c.Last
-	}
 	if near.IsZero() {
 		return time.Time{}, false
 	}

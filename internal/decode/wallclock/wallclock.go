@@ -118,7 +118,9 @@ var oddOffsets = []float64{-9.5, -3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 8.75, 9.5
 func (h Hint) ReadAt(observed time.Time) Hint {
 	const live = 5 * time.Second
 	local := wall(h.First, nearestYear(h.First, observed.UTC()))
-	if offset, ok := offsetBetween(local, observed); ok && !h.Zoned && h.First.Month != 0 && local.Add(-offset).Sub(observed).Abs() < live {
+	offset, ok := offsetBetween(local, observed)
+	isLive := ok && local.Add(-offset).Sub(observed).Abs() < live
+	if isLive && !h.Zoned && h.First.Month != 0 {
 		h.Offset, h.Zoned = offset, true
 	}
 	return h
@@ -183,12 +185,12 @@ func (c *Clock) inZone(wall, near time.Time, forward bool) time.Time {
 	}
 	before, after := zoneOffset(wall.Add(-day), zone), zoneOffset(wall.Add(day), zone)
 	early, late := wall.Add(-before), wall.Add(-after)
-	useLate := false
+	var useLate bool
 	switch {
-	case before == after:
-	case zoneOffset(early, zone) != before:
+	case before == after, zoneOffset(early, zone) != before:
 		useLate = true
-	case zoneOffset(late, zone) != after || near.IsZero():
+	case zoneOffset(late, zone) != after, near.IsZero():
+		useLate = false
 	case forward:
 		useLate = early.Before(near.Add(-maxDelay))
 	default:
