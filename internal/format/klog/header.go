@@ -55,16 +55,18 @@ func ParseHeader(line string) (h Header, body string, ok bool) {
 	}
 	month, day := digits(line[1:3]), digits(line[3:5])
 	clock, ok := ParseClock(line[6:stampLen])
-	if !ok || month < 1 || month > 12 || day < 1 || day > longestMonth[month] {
+	isDate := month >= 1 && month <= 12 && day >= 1 && day <= longestMonth[month]
+	if !ok || !isDate {
 		return Header{}, "", false
 	}
 
 	rest := line[stampLen:]
-	for rest != "" && (rest[0] == ' ' || rest[0] == '\t') {
+	for rest != "" && isPadding(rest[0]) {
 		rest = rest[1:]
 	}
 	pid, rest, ok := strings.Cut(rest, " ")
-	if h.PID = digits(pid); !ok || h.PID < 0 {
+	h.PID = digits(pid)
+	if !ok || h.PID < 0 {
 		return Header{}, "", false
 	}
 	h.Squeezed = len(line)-len(rest) < stampLen+len(" ")+pidWidth+len(" ")
@@ -73,7 +75,8 @@ func ParseHeader(line string) (h Header, body string, ok bool) {
 	if end < 0 {
 		return Header{}, "", false
 	}
-	if h.File, h.Line, ok = splitCaller(rest[:end]); !ok || strings.IndexByte(h.File, ' ') >= 0 {
+	h.File, h.Line, ok = splitCaller(rest[:end])
+	if !ok || strings.IndexByte(h.File, ' ') >= 0 {
 		return Header{}, "", false
 	}
 	h.Severity = severityByLetter[line[0]]
@@ -104,13 +107,18 @@ func IndexHeader(s string) int {
 }
 
 func looksLikeStamp(s string) bool {
-	return len(s) > stampLen && s[5] == ' ' && severityByLetter[s[0]] != 0 && (s[stampLen] == ' ' || s[stampLen] == '\t')
+	return len(s) > stampLen && s[5] == ' ' && severityByLetter[s[0]] != 0 && isPadding(s[stampLen])
+}
+
+func isPadding(c byte) bool {
+	return c == ' ' || c == '\t'
 }
 
 // ParseClock reads "15:04:05." and one to nine more digits as the time since midnight.
 func ParseClock(s string) (time.Duration, bool) {
 	const whole = len("15:04:05.")
-	if len(s) <= whole || len(s) > whole+9 || s[2] != ':' || s[5] != ':' || s[8] != '.' {
+	hasShape := len(s) > whole && s[2] == ':' && s[5] == ':' && s[8] == '.'
+	if !hasShape {
 		return 0, false
 	}
 	hour, minute, second, nanos := digits(s[:2]), digits(s[3:5]), digits(s[6:8]), digits(s[whole:])

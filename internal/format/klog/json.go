@@ -47,11 +47,12 @@ func ParseJSON(dst []Pair, line string) (JSONRecord, bool) {
 	gjson.Parse(line).ForEach(func(key, value gjson.Result) bool {
 		switch {
 		case key.Str == "ts" && rec.Time.IsZero():
-			rec.Time, rec.LocalTime = jsonTime(value), value.Type == gjson.String
-			rec.LocalTime = rec.LocalTime && rec.Time.Location() != NoZone
+			rec.Time = jsonTime(value)
+			rec.LocalTime = value.Type == gjson.String && rec.Time.Location() != NoZone
 		case key.Str == "msg" && !hasMessage:
 			rec.Message, hasMessage = strings.TrimRight(value.String(), "\n"), true
-		case key.Str == "caller" && rec.File == "" && rec.setCaller(value.Str):
+		case key.Str == "caller" && rec.File == "" && isCaller(value.Str):
+			rec.File, rec.Line, _ = splitCaller(value.Str)
 		case key.Str == "level" && !hasMessage && severityByName[value.Str] != 0:
 			rec.Severity, hasLevel = severityByName[value.Str], true
 		case key.Str == "v" && value.Type == gjson.Number:
@@ -69,11 +70,8 @@ func ParseJSON(dst []Pair, line string) (JSONRecord, bool) {
 	return rec, hasMessage && !rec.Time.IsZero()
 }
 
-func (r *JSONRecord) setCaller(caller string) bool {
-	file, line, ok := splitCaller(caller)
-	if ok {
-		r.File, r.Line = file, line
-	}
+func isCaller(s string) bool {
+	_, _, ok := splitCaller(s)
 	return ok
 }
 

@@ -22,14 +22,15 @@ func AppendPairs(dst []Pair, body string) (message string, pairs []Pair, ok bool
 	}
 	pairs = dst
 	for len(pairs)-len(dst) < MaxPairs {
-		if rest = strings.TrimLeft(rest, " "); rest == "" {
+		rest = strings.TrimLeft(rest, " ")
+		if rest == "" {
 			break
 		}
 		n := keyLen(rest)
-		if n < 0 && len(pairs) > len(dst) {
+		if n <= 0 && len(pairs) > len(dst) {
 			n = spacedKeyLen(rest)
 		}
-		if n < 0 {
+		if n <= 0 {
 			return message, pairs, len(pairs) > len(dst)
 		}
 		pair := Pair{Key: rest[:n]}
@@ -56,13 +57,11 @@ func OpensValue(line string) bool {
 
 const maxKeyLen = 128
 
+// keyLen returns the length of the key that starts s, which is not positive if there is none.
 func keyLen(s string) int {
 	for i := range min(len(s), maxKeyLen) {
 		switch s[i] {
 		case '=':
-			if i == 0 {
-				return -1
-			}
 			return i
 		case ' ', '"', '\n', '{', '[':
 			return -1

@@ -24,23 +24,25 @@ func (b *Block) boundNested() {
 				lastSeen = max(lastSeen, inner.From)
 			}
 		}
-		end := it.To - slack
-		if bound, ok := b.endFromSiblings(i, lastSeen); ok {
-			end = min(end, bound)
-		}
+		end := min(it.To-slack, b.endFromSiblings(i, lastSeen))
 		it.To = max(end, lastSeen)
 	}
 }
 
-// endFromSiblings returns the first time, after the trace at index i, that shows it to be over.
-func (b *Block) endFromSiblings(i int, lastSeen time.Duration) (time.Duration, bool) {
+// endFromSiblings returns the first time, after the trace at index i, that shows it to be over, or else its printed end.
+func (b *Block) endFromSiblings(i int, lastSeen time.Duration) time.Duration {
 	it := &b.Items[i]
 	hasItems := it.next > i+1
 	if it.Name == validatingWebhook && hasItems && b.hasParallelCall(i) {
-		return lastSeen, true // its only step is its answer
+		return lastSeen // its only step is its answer
 	}
-	for j, asked := it.next, 0; j < len(b.Items) && b.Items[j].Parent == it.Parent && asked < maxBoundSearch; j, asked = b.Items[j].next, asked+1 {
+	asked := 0
+	for j := it.next; j < len(b.Items); j = b.Items[j].next {
 		later := &b.Items[j]
+		if later.Parent != it.Parent || asked == maxBoundSearch {
+			break
+		}
+		asked++
 		// A step's length counts from the end of the item before it, even when that makes it negative.
 		bound := later.From
 		switch {
@@ -56,10 +58,10 @@ func (b *Block) endFromSiblings(i int, lastSeen time.Duration) (time.Duration, b
 		}
 		// A bound at its very start comes from something that ran beside it, or says that it never ended.
 		if hasItems && bound >= lastSeen-slack || bound > it.From+slack && bound >= lastSeen {
-			return bound, true
+			return bound
 		}
 	}
-	return 0, false
+	return it.To
 }
 
 func (b *Block) hasParallelCall(i int) bool {

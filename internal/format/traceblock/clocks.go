@@ -41,14 +41,12 @@ func (b *Block) placeClocks() {
 				earliest = total - it.length // its length runs until the block was printed
 			}
 		}
-		restored := false
 		if secondsLost {
 			if it.Kind == Step {
 				earliest += lastStepEnd
 			}
-			offset, restored = restoreSeconds(offset, earliest, total)
-		}
-		if !restored {
+			offset = restoreSeconds(offset, earliest, total)
+		} else {
 			offset = fitOffset(offset, earliest, total)
 		}
 
@@ -112,19 +110,16 @@ func fitOffset(offset, earliest, total time.Duration) time.Duration {
 
 // restoreSeconds picks the first second of the printed minute at which the item can lie.
 // Steps too short to print add up to less than a second, so that is the true one.
-func restoreSeconds(offset, earliest, total time.Duration) (time.Duration, bool) {
+func restoreSeconds(offset, earliest, total time.Duration) time.Duration {
 	candidate := offset
 	if candidate > day-time.Minute {
 		candidate -= day
 	}
 	for range 60 {
-		if candidate >= earliest-slack && candidate >= -slack {
-			if candidate > total+slack {
-				break
-			}
-			return candidate, true
+		if candidate >= max(earliest, 0)-slack && candidate <= total+slack {
+			return candidate
 		}
 		candidate += time.Second
 	}
-	return offset, false
+	return fitOffset(offset, earliest, total)
 }

@@ -68,7 +68,7 @@ func leadingKey(s string) string {
 		case c == ':':
 			return s[:i]
 		case c|0x20 >= 'a' && c|0x20 <= 'z':
-		case i > 0 && (c >= '0' && c <= '9' || c == '-' || c == '_' || c == '.'):
+		case i > 0 && strings.IndexByte("0123456789-_.", c) >= 0:
 		default:
 			return ""
 		}

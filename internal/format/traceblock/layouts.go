@@ -77,7 +77,8 @@ func matchLayouts(text string) []Field {
 		if !startsWithKey(text, layout[0].key) {
 			continue
 		}
-		if m.layout, m.tries = layout, 0; m.match(0, text) {
+		m.layout, m.tries = layout, 0
+		if m.match(0, text) {
 			return append(make([]Field, 0, len(layout)), m.fields[:len(layout)]...)
 		}
 	}
@@ -92,7 +93,8 @@ type matcher struct {
 
 // match fills fields from slot i on. text starts with that slot's key.
 func (m *matcher) match(i int, text string) bool {
-	if m.tries++; m.tries > maxTries {
+	m.tries++
+	if m.tries > maxTries {
 		return false
 	}
 	s := m.layout[i]
@@ -144,7 +146,6 @@ func (e extent) limit(text string) int {
 		n = strings.IndexByte(text, '/')
 	case auditID:
 		n = min(len(text), maxAuditIDLen)
-	case shortest, longest:
 	}
 	if n < 0 {
 		return len(text)
@@ -159,10 +160,12 @@ func indexKey(text, key string, skip int) int {
 		if next < 0 {
 			return -1
 		}
-		if at += next; startsWithKey(text[at+1:], key) {
-			if skip--; skip < 0 {
+		at += next
+		if startsWithKey(text[at+1:], key) {
+			if skip == 0 {
 				return at
 			}
+			skip--
 		}
 	}
 }

@@ -39,12 +39,9 @@ func Ends(line, marker string) (time.Duration, bool) {
 	if !strings.HasSuffix(trimEnd(line), "] END") {
 		return 0, false
 	}
-	_, last, ok := cutLast(line, marker)
-	if !ok {
-		return 0, false
-	}
+	_, last, found := cutLast(line, marker)
 	total, _, message, ok := cutOffsets(trimEnd(last))
-	return total, ok && message == "END"
+	return total, found && ok && message == "END"
 }
 
 // HeaderTail is the "(START) (total time: TOTAL):" that ends a header.
@@ -61,18 +58,17 @@ func CutHeaderTail(line string) (before string, tail HeaderTail, ok bool) {
 	if !ok {
 		return "", HeaderTail{}, false
 	}
-	line, total, ok := cutLast(line, ") (total time: ")
-	if !ok {
+	line, total, hasTotal := cutLast(line, ") (total time: ")
+	before, start, hasStart := cutLast(line, " (")
+	if !hasTotal || !hasStart {
 		return "", HeaderTail{}, false
 	}
-	if tail.Total, ok = parseLength(total); !ok || tail.Total < 0 {
+	tail.Total, ok = parseLength(total)
+	if !ok || tail.Total < 0 {
 		return "", HeaderTail{}, false
 	}
-	before, start, ok := cutLast(line, " (")
-	if !ok {
-		return "", HeaderTail{}, false
-	}
-	if start, tail.Old = strings.CutPrefix(start, "started: "); tail.Old {
+	start, tail.Old = strings.CutPrefix(start, "started: ")
+	if tail.Old {
 		tail.Start, ok = parseZonedStart(start)
 	} else {
 		tail.Start, ok = parseWallStart(start)
@@ -133,12 +129,10 @@ func cutItemTail(line string) (before string, tail itemTail, ok bool) {
 	if at < 0 || !strings.HasPrefix(unclosed[at:], "ms (") || !strings.HasSuffix(unclosed, ")") {
 		return "", itemTail{}, false
 	}
-	if tail.clock, ok = klog.ParseClock(unclosed[at+len("ms (") : len(unclosed)-1]); !ok {
-		return "", itemTail{}, false
-	}
+	tail.clock, ok = klog.ParseClock(unclosed[at+len("ms (") : len(unclosed)-1])
 	before, millis, _ := cutLast(unclosed[:at], " ")
 	n, err := strconv.ParseInt(millis, 10, 64)
-	if limit := maxLength.Milliseconds(); err != nil || n > limit || n < -limit {
+	if limit := maxLength.Milliseconds(); !ok || err != nil || n > limit || n < -limit {
 		return "", itemTail{}, false
 	}
 	tail.length = time.Duration(n) * time.Millisecond

@@ -112,7 +112,10 @@ func (p *parser) item(piece string) {
 func (p *parser) oldStep(piece string) {
 	line, _, _ := strings.Cut(piece, "\n")
 	end, length, message, ok := cutOffsets(trimEnd(line))
-	if p.hasOffset = p.hasOffset || ok && !p.hasStart && len(p.block.Items) == 1; !ok || !p.hasOffset || p.block.Root() == nil {
+	if ok && !p.hasStart && len(p.block.Items) == 1 {
+		p.hasOffset = true // the header was chopped, so the first step shows the format
+	}
+	if !ok || !p.hasOffset || p.block.Root() == nil {
 		p.block.Incomplete = true
 		return
 	}
