@@ -37,7 +37,8 @@ type klogConnector struct {
 
 func newKlogConnector(logger *zap.Logger, config *Config) (*klogConnector, error) {
 	decoding, err := config.decoding()
-	return &klogConnector{logger: logger, steps: decoding.Steps, streams: newStreamSet(logger, config.SourceAttributes, decoding)}, err
+	streams := &streamSet{logger: logger, attributes: config.SourceAttributes, decoding: decoding, byKey: map[string]*serverStream{}}
+	return &klogConnector{logger: logger, steps: decoding.Steps, streams: streams}, err
 }
 
 func (c *klogConnector) Start(context.Context, component.Host) error {
@@ -58,7 +59,8 @@ func (c *klogConnector) consume(ctx context.Context, logs plog.Logs) error {
 		return errBacklog
 	case !known:
 		out = &output{request: id}
-		if touchedBlock := c.streams.decode(logs, out); touchedBlock {
+		touchedBlock := c.streams.decode(logs, out)
+		if touchedBlock {
 			c.outbox.remember(id)
 		}
 	}
@@ -103,10 +105,12 @@ func (c *klogConnector) send(ctx context.Context, out *output) error {
 func (c *klogConnector) tick(ctx context.Context) {
 	c.mu.Lock()
 	due := c.outbox.takeDue()
+	blocked := c.outbox.blocked()
 	// While output is blocked so are the senders, and a block's rest is not late.
-	if blocked := c.outbox.blocked(); !blocked && len(due) == 0 {
+	if !blocked && len(due) == 0 {
 		expired := new(output)
-		if c.streams.tick(expired, c.outbox.extraPatience()); len(expired.parts) > 0 {
+		c.streams.tick(expired, c.outbox.extraPatience())
+		if len(expired.parts) > 0 {
 			due = append(due, expired)
 		}
 	}
@@ -126,9 +130,11 @@ func (c *klogConnector) Shutdown(ctx context.Context) error {
 	defer cancel()
 
 	c.mu.Lock()
+	left := c.outbox.refused
+	c.outbox.refused = nil
 	held := new(output)
 	c.streams.flush(held)
-	left := append(c.outbox.takeAll(), held)
+	left = append(left, held)
 	c.outbox.sending += len(left)
 	c.mu.Unlock()
 

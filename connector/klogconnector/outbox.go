@@ -90,7 +90,7 @@ func (box *outbox) full() bool {
 	return len(box.refused) >= maxRefused || text >= maxRefusedText
 }
 
-// blocked is called once a tick.
+// blocked reports whether output is stuck. It is called once a tick.
 func (box *outbox) blocked() bool {
 	stuck := box.sending > 0 && !box.moved
 	box.moved = false
@@ -121,10 +121,4 @@ func (box *outbox) extraPatience() int {
 		return int(slowestRetry / settings.Tick)
 	}
 	return 0
-}
-
-func (box *outbox) takeAll() []*output {
-	all := box.refused
-	box.refused = nil
-	return all
 }

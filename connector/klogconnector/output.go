@@ -42,7 +42,8 @@ func newPart(resource pcommon.Resource, records int) *part {
 
 func (p *part) add(e *decode.Entry, o origin) {
 	p.batch.Add(e)
-	p.origins, p.text = append(p.origins, o), p.text+len(e.Body)
+	p.origins = append(p.origins, o)
+	p.text += len(e.Body)
 }
 
 // pass adds a record that goes on unchanged, as an entry with no body.
@@ -53,7 +54,8 @@ func (p *part) pass(o origin) {
 
 func (out *output) add(p *part) {
 	if len(p.origins) > 0 {
-		out.parts, out.text = append(out.parts, p), out.text+p.text
+		out.parts = append(out.parts, p)
+		out.text += p.text
 	}
 }
 
@@ -68,7 +70,8 @@ func (out *output) detach() {
 		for i, o := range p.origins {
 			if i == 0 || o.record != previous.record {
 				scope := copied.scope
-				if copied = o.clone(); i > 0 && o.scope == previous.scope {
+				copied = o.clone()
+				if i > 0 && o.scope == previous.scope {
 					copied.scope = scope // so that their records stay in one group
 				}
 			}
@@ -106,7 +109,8 @@ func (out *output) logs() plog.Logs {
 				continue // its wrapper held several lines
 			}
 			if i == 0 || o.scope != scope || e.Source != source && !unchanged {
-				if scope = o.scope; !unchanged {
+				scope = o.scope
+				if !unchanged {
 					source = e.Source
 				}
 				group := logs.ResourceLogs().AppendEmpty()
@@ -115,7 +119,8 @@ func (out *output) logs() plog.Logs {
 				scope.CopyTo(scoped.Scope())
 				records = scoped.LogRecords()
 			}
-			if record := records.AppendEmpty(); unchanged {
+			record := records.AppendEmpty()
+			if unchanged {
 				o.record.CopyTo(record)
 				passed = o.record
 			} else {

@@ -69,18 +69,17 @@ func (s *serverStream) step(out *output, action func()) {
 	action()
 	out.add(s.part)
 
-	var kept map[uint64]origin
+	kept := map[uint64]origin{}
 	s.decoder.HeldOrigins(func(number uint64) {
-		if kept == nil {
-			kept = map[uint64]origin{}
-		}
-		if _, done := kept[number]; !done && number >= s.next {
-			kept[number] = s.origin(number).clone()
-		} else if !done {
+		if number < s.next {
 			kept[number] = s.kept[number]
+		} else if _, done := kept[number]; !done {
+			kept[number] = s.origin(number).clone()
 		}
 	})
-	s.kept, s.next, s.inbox, s.part, s.held = kept, s.next+uint64(len(s.inbox)), nil, nil, s.decoder.Held()
+	s.next += uint64(len(s.inbox))
+	s.kept, s.inbox, s.part = kept, nil, nil
+	s.held = s.decoder.Held()
 }
 
 func (s *serverStream) readInbox() {
@@ -92,7 +91,8 @@ func (s *serverStream) readInbox() {
 			continue
 		}
 		line := frame.Line{Origin: s.next + uint64(i), Alone: true}
-		if line.Text = text; o.record.Timestamp() != 0 {
+		line.Text = text
+		if o.record.Timestamp() != 0 {
 			line.Time = o.record.Timestamp().AsTime()
 		}
 		s.decoder.WriteLine(line)
@@ -112,9 +112,11 @@ func (s *serverStream) textOf(body pcommon.Value) (string, bool) {
 		return "", false
 	}
 	text := bodyText(body)
-	if trimmed := strings.TrimSpace(text); trimmed == "" {
+	trimmed := strings.TrimSpace(text)
+	if trimmed == "" {
 		return text, text != "" && s.decoder.Held() > 0
-	} else if len(text) <= decode.MaxBody && strings.IndexByte(trimmed, '\n') < 0 && utf8.ValidString(text) {
+	}
+	if len(text) <= decode.MaxBody && strings.IndexByte(trimmed, '\n') < 0 && utf8.ValidString(text) {
 		return text, true
 	}
 	// The decoder would cut a foreign record into its lines, or into parts, or mend its bytes.

@@ -32,10 +32,6 @@ type streamSet struct {
 	held  int
 }
 
-func newStreamSet(logger *zap.Logger, attributes []string, decoding settings.Decoding) *streamSet {
-	return &streamSet{logger: logger, attributes: attributes, decoding: decoding, byKey: map[string]*serverStream{}}
-}
-
 // decode adds a request's entries to out. It reports whether a record began before the request or goes on after it.
 func (set *streamSet) decode(logs plog.Logs, out *output) (touchedBlock bool) {
 	var touched []*serverStream
@@ -71,11 +67,11 @@ func (set *streamSet) decode(logs plog.Logs, out *output) (touchedBlock bool) {
 
 func (set *streamSet) appendKey(key []byte, attrs pcommon.Map) []byte {
 	for _, name := range set.attributes {
-		if key = append(key, ';'); attrs.Len() > 0 {
-			if value, ok := attrs.Get(name); ok {
-				text := value.AsString()
-				key = append(append(strconv.AppendInt(key, int64(len(text)), 10), ':'), text...)
-			}
+		key = append(key, ';')
+		if value, ok := attrs.Get(name); ok {
+			text := value.AsString()
+			key = strconv.AppendInt(key, int64(len(text)), 10)
+			key = append(append(key, ':'), text...)
 		}
 	}
 	return key
