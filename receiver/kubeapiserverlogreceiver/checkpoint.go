@@ -87,14 +87,16 @@ func (s *checkpointStore) Batch(ctx context.Context, ops ...*storage.Operation) 
 	}
 	saved, changed := s.endPoll(ctx)
 	offsets := ops[len(ops)-1].Value
-	if saved == nil || !s.keeps || !changed && s.offsets != nil && bytes.Equal(offsets, s.offsets) {
+	upToDate := !changed && s.offsets != nil && bytes.Equal(offsets, s.offsets)
+	if saved == nil || !s.keeps || upToDate {
 		return nil
 	}
 	data, err := json.Marshal(saved())
 	if err == nil {
 		err = s.Client.Batch(context.WithoutCancel(ctx), append(ops, storage.SetOperation(checkpointKey, data))...)
 	}
-	if s.offsets = nil; err == nil {
+	s.offsets = nil
+	if err == nil {
 		s.offsets = append([]byte{}, offsets...)
 	}
 	return err

@@ -47,7 +47,7 @@ func (c *Config) Validate() error {
 	_, err := c.decoding()
 	if len(c.Include) == 0 {
 		err = errors.Join(err, errors.New("'include' must list at least one file or glob"))
-	} else if _, globErr := matcher.New(c.criteria()); globErr != nil {
+	} else if _, globErr := matcher.New(c.fileconsumer().Criteria); globErr != nil {
 		err = errors.Join(err, fmt.Errorf("'include' and 'exclude' must be valid globs: %w", globErr))
 	}
 	if c.StartAt != startAtBeginning && c.StartAt != startAtEnd {
@@ -58,8 +58,4 @@ func (c *Config) Validate() error {
 
 func (c *Config) decoding() (settings.Decoding, error) {
 	return settings.Check(c.Timezone, c.Year, c.Steps, c.ForceFlushPeriod)
-}
-
-func (c *Config) criteria() matcher.Criteria {
-	return matcher.Criteria{Include: c.Include, Exclude: c.Exclude}
 }

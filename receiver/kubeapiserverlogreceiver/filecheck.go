@@ -45,7 +45,8 @@ func newFileCheck(logger *zap.Logger, config *Config) (*fileCheck, error) {
 }
 
 func (c *fileCheck) tick() {
-	if c.polls++; c.polls%checkEvery == 0 {
+	c.polls++
+	if c.polls%checkEvery == 0 {
 		c.run()
 	}
 }

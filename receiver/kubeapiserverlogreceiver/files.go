@@ -58,10 +58,6 @@ type fileSet struct {
 	deferred int
 }
 
-func newFileSet(logger *zap.Logger, config *Config, decoding settings.Decoding, sender *sender) *fileSet {
-	return &fileSet{logger: logger, config: config, decoding: decoding, sender: sender}
-}
-
 func (s *fileSet) read(ctx context.Context, tokens [][]byte, attributes map[string]any, offset int64) {
 	path, _ := attributes[attrs.LogFilePath].(string)
 	c, isNew := loadCursor(attributes, path, tokens, offset)
@@ -76,8 +72,9 @@ func (s *fileSet) read(ctx context.Context, tokens [][]byte, attributes map[stri
 	start := c.Taken
 	fresh := make([][]byte, 0, len(tokens))
 	for _, token := range tokens {
-		if token = c.take(token); len(token) > 0 {
-			fresh = append(fresh, token)
+		unseen := c.take(token)
+		if len(unseen) > 0 {
+			fresh = append(fresh, unseen)
 		}
 	}
 	if len(fresh) == 0 {
@@ -150,7 +147,7 @@ func (s *fileSet) with(ctx context.Context, f *file, step func(*decode.Decoder))
 }
 
 func (s *fileSet) send(ctx context.Context, f *file) {
-	if !s.sender.pending() {
+	if len(s.sender.batch.Entries()) == 0 {
 		return
 	}
 	if f.described != f.path {

@@ -9,12 +9,12 @@ import (
 
 	"github.com/open-telemetry/opentelemetry-collector-contrib/pkg/stanza/fileconsumer"
 	"github.com/open-telemetry/opentelemetry-collector-contrib/pkg/stanza/fileconsumer/attrs"
+	"github.com/open-telemetry/opentelemetry-collector-contrib/pkg/stanza/fileconsumer/matcher"
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/receiver"
 	"go.uber.org/zap"
 
 	"github.com/klogtrace/klogtrace/internal/collector/settings"
-	"github.com/klogtrace/klogtrace/internal/decode"
 )
 
 const (
@@ -30,6 +30,7 @@ const (
 // fileReceiver lets fileconsumer find and follow files, and does all else itself.
 // fileconsumer hands over raw bytes (read) and saves its offsets after each poll (endPoll).
 // Only then is a checkpoint written, so one never counts bytes that are neither delivered nor in it.
+// design.md lists what this needs of fileconsumer.
 type fileReceiver struct {
 	set    receiver.Settings
 	config *Config
@@ -60,15 +61,17 @@ func newFileReceiver(set receiver.Settings, config *Config) (*fileReceiver, erro
 	}
 	return &fileReceiver{
 		set: set, config: config, sender: sender, polled: make(chan struct{}), turn: make(chan struct{}, 1),
-		files: newFileSet(set.Logger, config, decoding, sender),
+		files: &fileSet{logger: set.Logger, config: config, decoding: decoding, sender: sender},
 	}, nil
 }
 
 func (r *fileReceiver) Start(ctx context.Context, host component.Host) (err error) {
-	if r.check, err = newFileCheck(r.set.Logger, r.config); err != nil {
+	r.check, err = newFileCheck(r.set.Logger, r.config)
+	if err != nil {
 		return err
 	}
-	if r.store, err = openCheckpointStore(ctx, host, r.config.Storage, r.set.ID, r.endPoll); err != nil {
+	r.store, err = openCheckpointStore(ctx, host, r.config.Storage, r.set.ID, r.endPoll)
+	if err != nil {
 		return err
 	}
 	saved, found, err := r.store.load(ctx)
@@ -77,8 +80,23 @@ func (r *fileReceiver) Start(ctx context.Context, host component.Host) (err erro
 	}
 	r.files.restore(saved)
 
+	files := r.config.fileconsumer()
+	if found {
+		files.StartAt = startAtBeginning // fileconsumer would skip new files if it knew of none when it stopped
+	}
+	r.manager, err = files.Build(r.set.TelemetrySettings, r.read, fileconsumer.WithSplitFunc(r.split))
+	if err != nil {
+		return fmt.Errorf("set up file reading: %w", err)
+	}
+	r.check.run()
+	return r.manager.Start(r.store)
+}
+
+// fileconsumer returns the settings that make it hand over each file's bytes as they are.
+func (c *Config) fileconsumer() *fileconsumer.Config {
 	files := fileconsumer.NewConfig()
-	files.Criteria = r.config.criteria()
+	files.Criteria = matcher.Criteria{Include: c.Include, Exclude: c.Exclude}
+	files.StartAt = c.StartAt
 	files.Resolver = attrs.Resolver{IncludeFilePath: true}
 	files.PollInterval = settings.Tick
 	files.FingerprintSize = fingerprintSize
@@ -86,15 +104,8 @@ func (r *fileReceiver) Start(ctx context.Context, host component.Host) (err erro
 	files.Encoding = "nop"
 	files.Compression = "auto"
 	files.OnTruncate = fileconsumer.OnTruncateReadWholeFile
-	if files.StartAt = r.config.StartAt; found {
-		files.StartAt = startAtBeginning // fileconsumer would skip new files if it knew of none when it stopped
-	}
 	files.FlushPeriod = 0
-	if r.manager, err = files.Build(r.set.TelemetrySettings, r.read, fileconsumer.WithSplitFunc(r.split)); err != nil {
-		return fmt.Errorf("set up file reading: %w", err)
-	}
-	r.check.run()
-	return r.manager.Start(r.store)
+	return files
 }
 
 // split leaves the real cutting to the decoder, which can keep state for each file where a split function cannot.
@@ -132,7 +143,10 @@ func (r *fileReceiver) endPoll(ctx context.Context) (saved func() checkpoint, ch
 	r.check.tick()
 	if !r.caughtUp && !r.files.holding() {
 		r.caughtUp = true
-		r.logCaughtUp(r.sender.total)
+		total := r.sender.total
+		r.set.Logger.Info("Caught up with the log files",
+			zap.Int64("records", total.Records), zap.Int64("blocks", total.Blocks),
+			zap.Int64("incomplete_blocks", total.Incomplete), zap.Int64("unparsed_lines", total.Unparsed))
 	}
 	select {
 	case r.polled <- struct{}{}:
@@ -141,14 +155,8 @@ func (r *fileReceiver) endPoll(ctx context.Context) (saved func() checkpoint, ch
 	return r.files.checkpoint, changed
 }
 
-func (r *fileReceiver) logCaughtUp(total decode.Stats) {
-	r.set.Logger.Info("Caught up with the log files",
-		zap.Int64("records", total.Records), zap.Int64("blocks", total.Blocks),
-		zap.Int64("incomplete_blocks", total.Incomplete), zap.Int64("unparsed_lines", total.Unparsed))
-}
-
 func (r *fileReceiver) Shutdown(ctx context.Context) error {
-	defer r.sender.shutdown()
+	defer r.sender.metrics.Shutdown()
 	var err error
 	if r.manager != nil {
 		r.awaitPoll(ctx)

@@ -33,7 +33,8 @@ func (s *fileSet) followRotations(ctx context.Context) {
 
 	for n, f := range arrived {
 		for i, old := range slices.Backward(s.files) {
-			if !old.isNew() && logfile.SameLog(old.path, f.path) && (logfile.CompareAge(old.path, f.path) < 0 || hasMoved(old, arrived[n:])) {
+			related := !old.isNew() && logfile.SameLog(old.path, f.path)
+			if related && (logfile.CompareAge(old.path, f.path) < 0 || hasMoved(old, arrived[n:])) {
 				f.decoder = old.decoder
 				f.decoder.NextFile()
 				s.files = slices.Delete(s.files, i, i+1)

@@ -55,10 +55,6 @@ func (s *sender) add(e *decode.Entry) bool {
 	return s.batch.Full()
 }
 
-func (s *sender) pending() bool {
-	return len(s.batch.Entries()) > 0
-}
-
 // send empties the batch. Unless ctx has ended by its return, the batch is settled.
 func (s *sender) send(ctx context.Context, resource pcommon.Resource, fileName string) {
 	defer s.batch.Reset()
@@ -121,8 +117,4 @@ func (s *sender) count(ctx context.Context, stats decode.Stats) {
 	s.metrics.KubeApiserverLogBlocks.Add(ctx, stats.Blocks)
 	s.metrics.KubeApiserverLogIncompleteBlocks.Add(ctx, stats.Incomplete)
 	s.metrics.KubeApiserverLogUnparsedLines.Add(ctx, stats.Unparsed)
-}
-
-func (s *sender) shutdown() {
-	s.metrics.Shutdown()
 }
