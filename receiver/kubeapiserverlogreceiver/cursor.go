@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"os"
 	"strings"
-
-	"github.com/klogtrace/klogtrace/internal/decode/charset"
 )
 
 // cursorKey is where a cursor lives among a file's attributes. fileconsumer keeps those with the
@@ -23,7 +21,7 @@ type cursor struct {
 	// Taken counts bytes of text, after decompression. Repeat counts those that are coming a second time.
 	Taken  int64 `json:"taken"`
 	Repeat int64 `json:"repeat,omitempty"`
-	// Binary marks a file that is not text.
+	// Binary comes only from a stored cursor. Its file was skipped from the start, and stays so.
 	Binary bool `json:"binary,omitempty"`
 }
 
@@ -36,18 +34,19 @@ func loadCursor(attributes map[string]any, path string, tokens [][]byte, offset 
 		return c, false
 	case known && strings.HasSuffix(path, ".gz"):
 		// fileconsumer takes a file that shrank by compression for a truncated one, and starts over.
-		if info, err := os.Stat(path); err == nil && info.Size() < c.Taken && bytes.HasPrefix(tokens[0], c.Head) {
+		info, err := os.Stat(path)
+		if err == nil && info.Size() < c.Taken && bytes.HasPrefix(tokens[0], c.Head) {
 			c.Repeat = c.Taken
 		}
 		return c, false
 	case offset > 0:
 		return cursor{ID: rand.Text(), Taken: offset}, true
 	}
-	var start []byte
+	var head []byte
 	for _, token := range tokens {
-		start = append(start, token[:min(len(token), charset.SampleSize-len(start))]...)
+		head = append(head, token[:min(len(token), headSize-len(head))]...)
 	}
-	return cursor{ID: rand.Text(), Head: start[:min(len(start), headSize)], Binary: !charset.IsText(start)}, true
+	return cursor{ID: rand.Text(), Head: head}, true
 }
 
 // take returns the part of token that has not been taken before.

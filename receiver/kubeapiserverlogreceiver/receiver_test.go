@@ -149,7 +149,7 @@ func TestProblemsWithFilesAreLoggedOnce(t *testing.T) {
 	for message, prepare := range map[string]func(*harness){
 		"No file matches":       func(*harness) {},
 		"begin with the same":   func(h *harness) { h.append("0.log", same+"a\n"); h.append("0.log.b", same+"b\n") },
-		"is not text":           func(h *harness) { h.append("0.log", "\x7fELF"+strings.Repeat("\x00\x01\x02", 100)) },
+		"are not UTF-8 text":    func(h *harness) { h.append("0.log", "\x7fELF"+strings.Repeat("\x00\x01\x02", 100)) },
 		"without the verbosity": func(h *harness) { h.append("0.log", logtest.Capture(h.t, "1.34.3-default")) },
 	} {
 		t.Run(message, func(t *testing.T) {

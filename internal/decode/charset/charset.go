@@ -1,75 +1,86 @@
-// Package charset turns the bytes of a file into UTF-8, and tells text from other data.
+// Package charset turns the bytes of a file into UTF-8. A byte order mark at the start names the encoding,
+// and is removed. A file without one passes unchanged, invalid bytes included.
 package charset
 
 import (
 	"bytes"
+	"io"
 	"slices"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
-
-	"github.com/klogtrace/klogtrace/internal/format/klog"
+	"golang.org/x/text/transform"
 )
 
-const (
-	utf8Name    = "utf-8"
-	utf16LEName = "utf-16le"
-	utf16BEName = "utf-16be"
-)
+const utf8Name = "utf-8"
+
+// marks holds each encoding's byte order mark, under the name that checkpoints store.
+var marks = map[string][]byte{
+	utf8Name:   {0xef, 0xbb, 0xbf},
+	"utf-16le": {0xff, 0xfe},
+	"utf-16be": {0xfe, 0xff},
+}
 
 // Decoder converts one file, fed in pieces from its start. Its fields are stored in checkpoints.
 type Decoder struct {
-	// Name is the encoding, once the first two bytes have shown it.
+	// Name is the encoding, once the first bytes have shown it.
 	Name string `json:"name,omitempty"`
 	// Held is the start of a character that the last piece cut, of at most three bytes.
 	Held []byte `json:"held,omitempty"`
 }
 
-// Decode returns p as UTF-8. A byte order mark comes out as U+FEFF.
+// Decode returns p as UTF-8.
 func (d *Decoder) Decode(p []byte) []byte {
 	if d.Name == utf8Name {
 		return p
 	}
-	if len(d.Held) > 0 {
-		p, d.Held = append(slices.Clip(d.Held), p...), nil
-	}
+	// A transformer cannot be stored, so each piece gets a new one, which is shown the file's mark again.
+	raw := slices.Concat(marks[d.Name], d.Held, p)
+	d.Name = nameOf(raw)
 	if d.Name == "" {
-		switch {
-		case len(p) == 0, len(p) == 1 && p[0] >= 0xfe:
-			d.Held = bytes.Clone(p)
-			return nil
-		case bytes.HasPrefix(p, []byte{0xff, 0xfe}):
-			d.Name = utf16LEName
-		case bytes.HasPrefix(p, []byte{0xfe, 0xff}):
-			d.Name = utf16BEName
-		default:
-			d.Name = utf8Name
-			return p
-		}
+		d.Held = raw
+		return nil
 	}
-	order := unicode.LittleEndian
-	if d.Name == utf16BEName {
-		order = unicode.BigEndian
-	}
-	text := make([]byte, len(p)/2*3+utf8.UTFMax)
-	// With room for the worst case, the only error is a cut character, which is kept for later.
-	written, read, _ := unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder().Transform(text, p, false)
-	d.Held = bytes.Clone(p[read:])
+	text := make([]byte, 2*len(raw))
+	// With room for the worst case, the only error is a cut UTF-16 character, which is held.
+	written, read, _ := unicode.BOMOverride(transform.Nop).Transform(text, raw, d.Name == utf8Name)
+	d.Held = bytes.Clone(raw[read:])
 	return text[:written]
 }
 
-// SampleSize is how much of a file's start IsText wants to see.
-const SampleSize = 64 << 10
-
-// IsText reports whether a file that starts with head can be a log.
-// Leading zeros say nothing: copytruncate leaves them when the writer does not append.
-func IsText(head []byte) bool {
-	sample := bytes.TrimLeft(new(Decoder).Decode(head[:min(len(head), SampleSize)]), "\x00")
-	odd := 0
-	for _, r := range string(sample) {
-		if r == utf8.RuneError || r < ' ' && (r < '\t' || r > '\r') && r != '\x1b' {
-			odd++
+// nameOf returns "" while start could be a mark and no more.
+func nameOf(start []byte) string {
+	for name, mark := range marks {
+		if bytes.HasPrefix(mark, start) {
+			return ""
+		}
+		if bytes.HasPrefix(start, mark) {
+			return name
 		}
 	}
-	return odd*10 <= len(sample) || klog.IndexHeader(string(sample)) >= 0
+	return utf8Name
+}
+
+// NewReader returns r as UTF-8. Unlike transform.NewReader, it adds no U+FFFD for half a character
+// at the end, which would spoil the last line: head and grep cut UTF-16 inside its newline.
+func NewReader(r io.Reader) io.Reader {
+	return &reader{raw: r}
+}
+
+type reader struct {
+	raw     io.Reader
+	decoder Decoder
+	text    bytes.Buffer
+	err     error
+}
+
+func (r *reader) Read(p []byte) (int, error) {
+	for r.text.Len() == 0 && len(p) > 0 {
+		if r.err != nil {
+			return 0, r.err
+		}
+		n, err := r.raw.Read(p)
+		r.text.Write(r.decoder.Decode(p[:n]))
+		r.err = err
+	}
+	return r.text.Read(p)
 }

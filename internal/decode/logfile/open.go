@@ -20,42 +20,35 @@ import (
 // ErrNotText refuses a file that is no log.
 var ErrNotText = errors.New("not a text file; a log is text in UTF-8 or UTF-16, which may be gzipped")
 
-// Text returns the text in r, without its compression or any zeros before it.
-func Text(r io.Reader) (*bufio.Reader, error) {
-	text := bufio.NewReaderSize(r, charset.SampleSize)
-	if magic, _ := text.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) { // a short read shows again below
-		unzipped, err := gzip.NewReader(text)
+// Text returns the text in r as UTF-8, without its compression or any zeros before it.
+func Text(r io.Reader) (io.Reader, error) {
+	raw := bufio.NewReader(r)
+	magic, _ := raw.Peek(2) // an error shows again below
+	if bytes.Equal(magic, []byte{0x1f, 0x8b}) {
+		unzipped, err := gzip.NewReader(raw)
 		if err != nil {
 			return nil, err
 		}
-		text = bufio.NewReaderSize(&stickyError{Reader: unzipped}, charset.SampleSize)
+		raw = bufio.NewReader(unzipped)
 	}
+	return charset.NewReader(raw), skipZeros(raw)
+}
+
+// skipZeros passes over the hole that copytruncate leaves when the writer does not append.
+func skipZeros(r *bufio.Reader) error {
 	for padded := false; ; padded = true {
-		head, err := text.Peek(charset.SampleSize)
-		zeros := len(head) - len(bytes.TrimLeft(head, "\x00"))
+		b, err := r.ReadByte()
 		switch {
-		case len(head) == 0 && !errors.Is(err, io.EOF):
-			return nil, err
-		case len(head) == 0 && padded, zeros == 0 && !charset.IsText(head):
-			return nil, ErrNotText
-		case zeros == 0:
-			return text, nil
+		case errors.Is(err, io.EOF) && padded:
+			return ErrNotText
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case b != 0:
+			return r.UnreadByte()
 		}
-		_, _ = text.Discard(zeros) // they are buffered
 	}
-}
-
-// stickyError repeats an error, which bufio would report to Peek alone.
-type stickyError struct {
-	io.Reader
-	err error
-}
-
-func (s *stickyError) Read(p []byte) (n int, err error) {
-	if s.err == nil {
-		n, s.err = s.Reader.Read(p)
-	}
-	return n, s.err
 }
 
 // Survey looks for the year and zone of a file's text from offset on; see decode.Survey.

@@ -9,7 +9,8 @@ import (
 
 const colour, noBreakSpace = "\x1b[", "\u00a0"
 
-// peelDecoration removes a byte order mark, or colours that start before the payload does.
+// peelDecoration removes colours that start before the payload does, or a byte order mark:
+// joined files have one in the middle, and a shipper may leave one on a file's first line.
 func peelDecoration(l *Line) bool {
 	if rest, ok := strings.CutPrefix(l.Text, "\uFEFF"); ok {
 		l.Text = rest

@@ -10,9 +10,9 @@ import (
 const maxPreamble = 3
 
 // Detect returns the format of the export that starts with head, or nil for any other log.
-// Head may be UTF-16, and may end anywhere.
+// Head is UTF-8, and may end anywhere.
 func Detect(head []byte) *Format {
-	sample := strings.TrimLeft(sampleText(head), "\r\n")
+	sample := strings.TrimLeft(string(head), "\r\n")
 	if startsInsights(sample) {
 		return &insightsFormat
 	}

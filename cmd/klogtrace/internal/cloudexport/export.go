@@ -11,6 +11,9 @@ import (
 	"github.com/klogtrace/klogtrace/internal/decode/frame"
 )
 
+// joinMark is a byte order mark inside the text, where saved exports were joined.
+const joinMark = "\uFEFF"
+
 // Format is one shape of export.
 type Format struct {
 	Name string
@@ -26,7 +29,7 @@ type Format struct {
 // that it can pass over, and returns an error if it cannot go on.
 type parser func(r io.Reader, c *collector) error
 
-// Read passes on each event in r, oldest first. It reads all of r before the first, in bounded memory.
+// Read passes on each event of the UTF-8 text in r, oldest first. It reads all of r before the first, in bounded memory.
 // If the export is damaged, what could be read is still passed on, and the damaged text with it.
 func (f *Format) Read(ctx context.Context, r io.Reader, emit func(frame.Line)) error {
 	return f.read(ctx, r, maxHeld, emit)
@@ -37,7 +40,7 @@ func (f *Format) read(ctx context.Context, r io.Reader, limit int, emit func(fra
 	defer func() { err = errors.Join(err, sorted.close()) }()
 
 	c := collector{keep: sorted.add}
-	stopped := f.parse(&utf8Reader{raw: r}, &c)
+	stopped := f.parse(r, &c)
 
 	group := tieGroup{emit: func(e event) { emit(e.line()) }, report: c.report}
 	records := newGatherer(group.emit)

@@ -1,7 +1,6 @@
 package cloudexport
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/csv"
 	"errors"
@@ -23,7 +22,7 @@ type columns struct {
 // findColumns reports false if row is not a heading.
 func findColumns(row []string) (columns, bool) {
 	index := func(name string) int {
-		return slices.IndexFunc(row, func(cell string) bool { return strings.TrimPrefix(cell, byteOrderMark) == name })
+		return slices.IndexFunc(row, func(cell string) bool { return strings.TrimPrefix(cell, joinMark) == name })
 	}
 	found := columns{count: len(row), time: index("@timestamp"), message: index("@message"), stream: index("@logStream")}
 	return found, found.time >= 0 && found.message >= 0
@@ -40,11 +39,7 @@ func startsInsights(sample string) bool {
 }
 
 func parseInsights(r io.Reader, c *collector) error {
-	text := bufio.NewReader(r)
-	if start, _ := text.Peek(len(byteOrderMark)); string(start) == byteOrderMark { // an error shows again below
-		_, _ = text.Discard(len(start))
-	}
-	raw := rowText{r: text}
+	raw := rowText{r: r}
 	rows := csv.NewReader(&raw)
 	rows.FieldsPerRecord, rows.ReuseRecord = -1, true
 

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"strings"
 )
 
 var (
@@ -52,7 +53,7 @@ func (s *jsonScanner) next() (piece, error) {
 			return p, io.ErrUnexpectedEOF
 		case err != nil:
 			return p, err
-		case b <= ' ', b == ',', b == byteOrderMark[0], b == byteOrderMark[1], b == byteOrderMark[2]:
+		case b <= ' ', strings.IndexByte(","+joinMark, b) >= 0:
 		case b == '[':
 			s.openArrays++
 		case b == ']' && s.inEnvelope && s.openArrays == s.outerArrays:

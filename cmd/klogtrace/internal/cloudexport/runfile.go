@@ -25,6 +25,7 @@ type runFile struct {
 const (
 	eventWords = 7
 	wordSize   = 8
+	bufferSize = 64 << 10
 )
 
 func fileError(err error) error {

@@ -33,7 +33,7 @@ var examples = []example{
 	},
 	{
 		name:   "tables joined, with other columns",
-		export: "\uFEFF\"@message\",@timestamp\r\n\"a,\"\"b\"\"\r\nc\",1775554993000\r\n\uFEFF" + csvStart,
+		export: "\"@message\",@timestamp\r\n\"a,\"\"b\"\"\r\nc\",1775554993000\r\n\uFEFF" + csvStart,
 		want:   []string{"12.001||one", "13.000||a,\"b\"\nc"},
 	},
 	{

@@ -112,5 +112,5 @@ func (l *lineReader) next(c *collector) (line string, ended bool, err error) {
 		c.report(l.at.wrap(errTooLong))
 		err = nil
 	}
-	return strings.TrimPrefix(strings.TrimRight(string(l.buf), "\r\n"), byteOrderMark), err == nil, err
+	return strings.TrimPrefix(strings.TrimRight(string(l.buf), "\r\n"), joinMark), err == nil, err
 }

@@ -3,6 +3,7 @@
 package savedlog
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -26,6 +27,9 @@ import (
 // pipeLookahead is how far a pipe, which cannot be read twice, is searched for its year.
 const pipeLookahead = 32 << 20
 
+// headSize is how much text shows whether a log is a cloud's export.
+const headSize = 64 << 10
+
 // Log is one input of the command.
 type Log struct {
 	// Name is the path as given, or "-".
@@ -40,7 +44,7 @@ type Log struct {
 	spooled  bool
 }
 
-// Open checks that the named file is a log that can be read. "-" is stdin.
+// Open checks that the named file can be read. "-" is stdin.
 func Open(name string, stdin io.Reader) (*Log, error) {
 	log := &Log{Name: name, modified: time.Now()}
 	if name == "-" {
@@ -141,12 +145,20 @@ func (l *Log) Decode(ctx context.Context, options decode.Options) (decode.Stats,
 		raw = file
 	}
 	l.Progress.Store(0)
-	buffered, err := logfile.Text(&meter{ctx: ctx, Reader: raw, count: &l.Progress})
+	text, err := logfile.Text(&meter{ctx: ctx, Reader: raw, count: &l.Progress})
 	if err != nil {
 		return decode.Stats{}, l.wrap(err)
 	}
+	var seen signs
+	stats, err := l.decodeText(ctx, bufio.NewReaderSize(text, headSize), seen.watch(options))
+	if err == nil && seen.binary && !seen.parsed {
+		err = logfile.ErrNotText
+	}
+	return stats, l.wrap(err)
+}
 
-	head, _ := buffered.Peek(buffered.Buffered()) // logfile.Text has filled the buffer
+func (l *Log) decodeText(ctx context.Context, buffered *bufio.Reader, options decode.Options) (decode.Stats, error) {
+	head, _ := buffered.Peek(headSize) // an error shows again below
 	export := cloudexport.Detect(head)
 
 	var text io.Reader = buffered
@@ -164,8 +176,9 @@ func (l *Log) Decode(ctx context.Context, options decode.Options) (decode.Stats,
 	}
 
 	decoder := decode.New(options)
+	var err error
 	if export == nil {
-		err = feed(decoder, text)
+		_, err = io.Copy(decoderWriter{decoder}, text)
 	} else {
 		err = export.Read(ctx, text, func(line frame.Line) {
 			began = cmp.Or(began, line.Time)
@@ -173,21 +186,34 @@ func (l *Log) Decode(ctx context.Context, options decode.Options) (decode.Stats,
 		})
 	}
 	decoder.Flush()
-	return decoder.Stats(), l.wrap(err)
+	return decoder.Stats(), err
 }
 
-func feed(decoder *decode.Decoder, text io.Reader) error {
-	buf := make([]byte, 64<<10)
-	for {
-		n, err := text.Read(buf)
-		decoder.Write(buf[:n])
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
+type decoderWriter struct{ decoder *decode.Decoder }
+
+func (w decoderWriter) Write(p []byte) (int, error) {
+	w.decoder.Write(p)
+	return len(p), nil
+}
+
+// signs tell a damaged log, which has a parsed record, from a file that is no text.
+type signs struct {
+	binary, parsed bool
+}
+
+func (s *signs) watch(options decode.Options) decode.Options {
+	watched := options
+	watched.Emit = func(e *decode.Entry) {
+		s.parsed = s.parsed || !e.Unparsed()
+		options.Emit(e)
+	}
+	watched.Warn = func(w decode.Warning) {
+		s.binary = s.binary || w == decode.BinaryData
+		if options.Warn != nil {
+			options.Warn(w)
 		}
 	}
+	return watched
 }
 
 // meter counts what is read, and stops when ctx ends.

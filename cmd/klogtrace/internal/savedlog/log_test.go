@@ -130,15 +130,54 @@ func TestOpenRefusesByName(t *testing.T) {
 	_, err = Open(dir, nil)
 	require.EqualError(t, err, dir+": is a directory")
 
-	binary := strings.Repeat("\x7fELF\x02\x01\x00\x00", 100)
-	for _, text := range []string{binary, string(logtest.Gzip(t, binary)), "\x00\x00\x00"} {
-		path := logtest.WriteFile(t, "core", text)
-		_, err = Open(path, nil)
-		require.EqualError(t, err, path+": "+logfile.ErrNotText.Error())
+	zeros := logtest.WriteFile(t, "core", "\x00\x00\x00")
+	_, err = Open(zeros, nil)
+	require.EqualError(t, err, zeros+": "+logfile.ErrNotText.Error())
+}
 
-		_, err = read(t.Context(), openPipe(t, text))
-		require.EqualError(t, err, "standard input: "+logfile.ErrNotText.Error())
+func TestBinaryDataWithNoParsedRecordIsNotText(t *testing.T) {
+	binary := strings.Repeat("\x7fELF\x02\x01\x00\x00", 100)
+	inParts := strings.Repeat("\x01\xff", decode.MaxBody)
+	for input, open := range openers {
+		for _, text := range []string{binary, string(logtest.Gzip(t, binary)), inParts} {
+			log := open(t, text)
+			got, err := read(t.Context(), log)
+			require.ErrorContains(t, err, log.String()+": not a text file", input)
+			assert.NotEmpty(t, got.Records, input)
+		}
+		assert.Len(t, mustRead(t, open(t, binary+"\n"+record)).Records, 2, input)
+		assert.Len(t, mustRead(t, open(t, "not klog\n")).Records, 1, input)
 	}
+}
+
+func TestJoinedFilesMayEachHaveAByteOrderMark(t *testing.T) {
+	forms := logtest.Forms()
+	later := strings.ReplaceAll(block, "[7]", "[8]")
+	for shape, write := range map[string]logtest.Form{
+		"log":          func(log string) string { return log },
+		"cri":          forms["cri"],
+		"docker":       forms["docker json"],
+		"logcli":       logtest.Dated(time.RFC3339, " {} "),
+		"logcli jsonl": func(log string) string { return strings.TrimSpace(asLokiJSON(log)) },
+		"insights":     asInsights,
+	} {
+		want := mustRead(t, openFile(t, write(block)+write(later)))
+		require.Len(t, want.Spans, 2, shape)
+		for _, encoding := range []string{"byte order mark", "utf-16le", "utf-16be"} {
+			encode := forms[encoding]
+			got := mustRead(t, openFile(t, encode(write(block))+encode(write(later))))
+			assert.Equal(t, want, got, "%s in %s", shape, encoding)
+		}
+	}
+}
+
+func TestAnExportShowsInItsFirst64KiB(t *testing.T) {
+	const event = `{"line":"one","timestamp":"2026-04-07T09:43:12Z"}`
+	bodies := func(blank int) []string {
+		return mustRead(t, openPipe(t, strings.Repeat("\n", blank)+event)).Bodies()
+	}
+	assert.Equal(t, []string{"one"}, bodies(64<<10-len(event)))
+	assert.Equal(t, []string{event}, bodies(64<<10))
 }
 
 func TestEmptyLog(t *testing.T) {
