@@ -2,9 +2,9 @@ package decode
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
 	"strconv"
-	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/klogtrace/klogtrace/internal/format/traceblock"
 )
@@ -16,20 +16,11 @@ type IDs struct {
 }
 
 func newIDs(b *traceblock.Block) IDs {
-	key := strconv.AppendInt(make([]byte, 0, 96), b.Number, 10)
-	key = append(append(append(key, '|'), b.Items[0].Name...), '|')
+	key := strconv.FormatInt(b.Number, 10) + "|" + b.Items[0].Name + "|"
 	if b.Anchor != traceblock.EndsAtPrint {
-		key = append(appendStart(key, b.Start), '|')
+		key += b.Start.Format("2006-01-02 15:04:05.000|")
 	}
-	return IDs{key: string(key)}
-}
-
-// appendStart writes "2006-01-02 15:04:05.000" by way of RFC 3339, the one layout that package time formats fast.
-func appendStart(key []byte, start time.Time) []byte {
-	at, millis := len(key), 1000+int64(start.Nanosecond()/1e6)
-	key = strconv.AppendInt(start.AppendFormat(key, time.RFC3339)[:at+len(time.DateTime)], millis, 10)
-	key[at+len(time.DateOnly)], key[at+len(time.DateTime)] = ' ', '.'
-	return key
+	return IDs{key: key}
 }
 
 func (ids IDs) sum(what string) [sha256.Size]byte {
@@ -58,16 +49,14 @@ func (ids IDs) trace(auditID string) [16]byte {
 }
 
 // parseUUID accepts the canonical form, but not all zeros, which is no valid trace id.
-func parseUUID(s string) (id [16]byte, ok bool) {
-	if len(s) != 36 || s[8] != '-' || s[13] != '-' || s[18] != '-' || s[23] != '-' {
-		return id, false
+func parseUUID(s string) ([16]byte, bool) {
+	const canonicalLen = 36 // uuid.Parse takes three other forms too
+	if len(s) != canonicalLen {
+		return uuid.Nil, false
 	}
-	digits := make([]byte, 0, 32)
-	for _, group := range [...]string{s[:8], s[9:13], s[14:18], s[19:23], s[24:]} {
-		digits = append(digits, group...)
+	id, err := uuid.Parse(s)
+	if err != nil {
+		return uuid.Nil, false
 	}
-	if _, err := hex.Decode(id[:], digits); err != nil {
-		return [16]byte{}, false
-	}
-	return id, id != [16]byte{}
+	return id, id != uuid.Nil
 }
