@@ -1,6 +1,7 @@
 package unwrap
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/klogtrace/klogtrace/internal/format/klog"
@@ -20,7 +21,7 @@ func peelDecoration(l *Line) bool {
 	if first < 0 || klog.IndexHeader(l.Text[:first]) >= 0 {
 		return false
 	}
-	l.Text = withoutColours(l.Text)
+	l.Text = WithoutColours(l.Text)
 	return true
 }
 
@@ -37,22 +38,18 @@ func Mend(text string) string {
 	if first < 0 || strings.Contains(text[:first], "]:") {
 		return text
 	}
-	plain := withoutColours(text)
+	plain := WithoutColours(text)
 	if _, body, _ := klog.ParseHeader(plain); traceblock.Marker(body) != "" || traceblock.Marker(plain) != "" {
 		return plain
 	}
 	return text
 }
 
-func withoutColours(text string) string {
-	var plain strings.Builder
-	for rest, found := text, true; found; {
-		var before string
-		before, rest, found = strings.Cut(rest, colour)
-		plain.WriteString(before)
-		if rest = strings.TrimLeft(rest, "0123456789;"); rest != "" {
-			rest = rest[1:]
-		}
-	}
-	return plain.String()
+// colourCode is narrow on purpose. A terminal's parser drops invalid bytes, and lets
+// an escape in a client's URL swallow the rest of the line.
+var colourCode = regexp.MustCompile(`\x1b\[[0-9;]*.?`)
+
+// WithoutColours removes the codes with which viewers and grep colour a line.
+func WithoutColours(text string) string {
+	return colourCode.ReplaceAllLiteralString(text, "")
 }

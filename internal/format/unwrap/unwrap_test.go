@@ -63,6 +63,12 @@ func TestMendLeavesOtherTextAsItIs(t *testing.T) {
 	}
 }
 
+func TestWithoutColoursKeepsAllOtherBytes(t *testing.T) {
+	for _, text := range []string{"\ta\tb", "a\xffb\x90c caf\xe9", "url:/\x1b],client:a (total time: 5ms):"} {
+		assert.Equal(t, text, WithoutColours("\x1b[01;31m\x1b[K"+text+"\x1b[m"))
+	}
+}
+
 func FuzzPeel(f *testing.F) {
 	f.Add("\x1b[31mTrace\x1b[m[7]:\u00a0[1s] [1s] END")
 	for text := range wrapped {
@@ -88,6 +94,7 @@ func BenchmarkPeel(b *testing.B) {
 		"cri":     "2026-04-07T09:43:17.138812345Z stderr F " + payload,
 		"docker":  `{"log":"` + payload + `\n","stream":"stderr","time":"2026-04-07T09:43:17.138812345Z"}`,
 		"journal": "Apr 07 09:43:17 n1 k3s[12]: " + payload,
+		"colour":  "\x1b[32mkube-apiserver-n1\x1b[0m \x1b[36mkube-apiserver\x1b[0m " + payload,
 		"stern":   "kube-apiserver-n1 kube-apiserver " + payload,
 	} {
 		b.Run("form="+name, func(b *testing.B) {

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -38,11 +37,9 @@ func holdsBareLog(events []event) bool {
 	})
 }
 
-var colours = regexp.MustCompile("\x1b\\[[0-9;]*m")
-
 func undecorate(line string) string {
 	if strings.HasPrefix(line, "\x1b[") {
-		return colours.ReplaceAllString(line, "")
+		return unwrap.WithoutColours(line)
 	}
 	return line
 }
