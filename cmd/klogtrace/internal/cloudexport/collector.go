@@ -23,7 +23,7 @@ func (p place) wrap(err error) error {
 
 // collector takes what a parser finds: events, and damage.
 type collector struct {
-	keep func(event) error
+	keep func(event)
 
 	count    int64
 	lastTime time.Time
@@ -33,7 +33,7 @@ type collector struct {
 }
 
 // add takes an event. One with no time stays beside the event before it.
-func (c *collector) add(e event) error {
+func (c *collector) add(e event) {
 	if e.time.IsZero() {
 		e.time = c.lastTime
 	}
@@ -41,30 +41,31 @@ func (c *collector) add(e event) error {
 	c.count++
 	// Copies, so that an event does not keep the text around it alive.
 	short := func(name string) string { return strings.Clone(name[:min(len(name), maxName)]) }
-	return c.keep(event{
+	c.keep(event{
 		writer: writer{short(e.source), short(e.stream)},
 		time:   e.time, text: strings.Clone(strings.TrimRight(e.text, "\r\n")), id: short(e.id), position: c.count,
 	})
 }
 
 // addDated takes an event that ought to have a time.
-func (c *collector) addDated(e event, at place) error {
+func (c *collector) addDated(e event, at place) {
 	if e.time.IsZero() {
 		c.report(at.wrap(errNoTime))
 	}
-	return c.add(e)
+	c.add(e)
 }
 
 var lineBreaks = strings.NewReplacer("\r", "", "\n", " ")
 
 // addDamaged keeps text that could not be read as a record of its own.
-func (c *collector) addDamaged(text string, at place, cause error) error {
+func (c *collector) addDamaged(text string, at place, cause error) {
 	c.report(at.wrap(cause))
-	return c.add(event{writer: writer{stream: "damaged"}, text: strings.TrimSpace(lineBreaks.Replace(text))})
+	c.add(event{writer: writer{stream: "damaged"}, text: strings.TrimSpace(lineBreaks.Replace(text))})
 }
 
 func (c *collector) report(problem error) {
-	if c.problems++; c.firstProblem == nil {
+	c.problems++
+	if c.firstProblem == nil {
 		c.firstProblem = problem
 	}
 }

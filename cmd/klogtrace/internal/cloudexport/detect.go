@@ -37,10 +37,7 @@ func Detect(head []byte) *Format {
 // sampleEvents returns the events that parse finds in sample.
 func sampleEvents(parse parser, sample string) []event {
 	var events []event
-	c := collector{keep: func(e event) error {
-		events = append(events, e)
-		return nil
-	}}
+	c := collector{keep: func(e event) { events = append(events, e) }}
 	_ = parse(strings.NewReader(sample), &c) // a sample is cut short as a rule
 	return events
 }

@@ -29,6 +29,8 @@ type event struct {
 	id string
 	// position counts events from the start of the export.
 	position int64
+	// toCome is how much of the text follows, while the event is in slices for sorting.
+	toCome int
 }
 
 // writer has the meaning of the same fields in frame.Line.
@@ -69,7 +71,8 @@ func parseTime(s string) time.Time {
 
 // fromMillis returns zero for a time that cannot be an event's.
 func fromMillis(millis int64) time.Time {
-	if t := time.UnixMilli(millis).UTC(); millis > 0 && klog.InRange(t) {
+	t := time.UnixMilli(millis).UTC()
+	if millis > 0 && klog.InRange(t) {
 		return t
 	}
 	return time.Time{}

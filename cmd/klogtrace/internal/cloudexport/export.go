@@ -4,7 +4,6 @@ package cloudexport
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 
@@ -35,11 +34,9 @@ func (f *Format) Read(ctx context.Context, r io.Reader, emit func(frame.Line)) e
 	return f.read(ctx, r, maxHeld, emit)
 }
 
-func (f *Format) read(ctx context.Context, r io.Reader, limit int, emit func(frame.Line)) (err error) {
+func (f *Format) read(ctx context.Context, r io.Reader, limit int, emit func(frame.Line)) error {
 	sorted := sorter{limit: limit}
-	defer func() { err = errors.Join(err, sorted.close()) }()
-
-	c := collector{keep: sorted.add}
+	c := collector{keep: func(e event) { sorted.add(ctx, e) }}
 	stopped := f.parse(r, &c)
 
 	group := tieGroup{emit: func(e event) { emit(e.line()) }, report: c.report}

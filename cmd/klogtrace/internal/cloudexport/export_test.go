@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -176,7 +177,7 @@ func TestSpillingChangesNothing(t *testing.T) {
 		require.Empty(t, left)
 	}
 	const limit = 16 << 10
-	require.Greater(t, len(export)/limit, 2*maxMerged, "runs must be merged more than once")
+	require.Greater(t, len(export), 10*limit)
 	got, err := readLines(t, export, limit)
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
@@ -187,11 +188,51 @@ func TestSpillingChangesNothing(t *testing.T) {
 	err = detect(export).read(ctx, strings.NewReader(export), limit, func(frame.Line) { cancel() })
 	require.ErrorIs(t, err, context.Canceled)
 	requireNoFiles()
+}
 
-	t.Setenv("TMPDIR", filepath.Join(dir, "missing"))
-	got, err = readLines(t, export, limit)
-	require.ErrorContains(t, err, "sorting the export needs a temporary file")
-	assert.NotEmpty(t, got)
+func TestOnlyAnExportOver16MiBNeedsATemporaryFile(t *testing.T) {
+	file := logtest.WriteFile(t, "file", "")
+	t.Setenv("TMPDIR", filepath.Join(file, "tmp"))
+	row := "1775554993000," + strings.Repeat("x", 256<<10) + "\n"
+
+	lines, err := readLines(t, csvStart+strings.Repeat(row, 63), maxHeld)
+	require.NoError(t, err)
+	assert.Len(t, lines, 64)
+
+	for _, rows := range []int{65, 200} {
+		_, err = readLines(t, csvStart+strings.Repeat(row, rows), maxHeld)
+		require.ErrorContains(t, err, "sorting the export needs a temporary file (TMPDIR says where)")
+		require.ErrorContains(t, err, file)
+		require.ErrorIs(t, err, syscall.ENOTDIR)
+	}
+}
+
+func TestEventsGoToDiskInSlicesOf1KiB(t *testing.T) {
+	s := sorter{input: make(chan event, 4)}
+	s.add(t.Context(), event{text: strings.Repeat("x", 2<<10+1)})
+	close(s.input)
+	var lengths []int
+	for slice := range s.input {
+		lengths = append(lengths, len(slice.text))
+	}
+	assert.Equal(t, []int{1 << 10, 1 << 10, 1}, lengths)
+}
+
+func TestEventsComeBackFromDiskUnchanged(t *testing.T) {
+	var want []event
+	for i, length := range []int{0, 1, maxSlice / 2, maxSlice/2 + 1, 5 * maxSlice, 0} {
+		want = append(want, event{
+			writer: writer{"source", "stream"}, id: "id\xff", position: int64(i),
+			time: time.Time{}.Add(time.Duration(i / 2)), text: strings.Repeat("a\xff", length),
+		})
+	}
+	s := sorter{limit: 2 * maxSlice}
+	for _, e := range want {
+		s.add(t.Context(), e)
+	}
+	var got []event
+	require.NoError(t, s.drain(t.Context(), func(e event) { got = append(got, e) }))
+	assert.Equal(t, want, got)
 }
 
 func TestAuditEventStaysARecord(t *testing.T) {

@@ -22,7 +22,7 @@ type columns struct {
 // findColumns reports false if row is not a heading.
 func findColumns(row []string) (columns, bool) {
 	index := func(name string) int {
-		return slices.IndexFunc(row, func(cell string) bool { return strings.TrimPrefix(cell, joinMark) == name })
+		return max(slices.Index(row, name), slices.Index(row, joinMark+name))
 	}
 	found := columns{count: len(row), time: index("@timestamp"), message: index("@message"), stream: index("@logStream")}
 	return found, found.time >= 0 && found.message >= 0
@@ -53,20 +53,19 @@ func parseInsights(r io.Reader, c *collector) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case malformed && raw.exhausted() && bytes.Count(whole, []byte(`"`))%2 == 1:
-			return c.addDamaged(string(whole), at, io.ErrUnexpectedEOF)
+			c.addDamaged(string(whole), at, io.ErrUnexpectedEOF)
+			return nil
 		case malformed:
-			err = c.addDamaged(string(whole), place{parseErr.Line, parseErr.Column}, parseErr.Err)
+			c.addDamaged(string(whole), place{parseErr.Line, parseErr.Column}, parseErr.Err)
 		case err != nil:
-			return c.addDamaged(string(whole), at, err)
+			c.addDamaged(string(whole), at, err)
+			return nil
 		case isHeading: // it comes again where exports were joined
 			heading = found
 		case len(row) != heading.count:
-			err = c.addDamaged(string(whole), at, fmt.Errorf("expected %d cells, found %d", heading.count, len(row)))
+			c.addDamaged(string(whole), at, fmt.Errorf("expected %d cells, found %d", heading.count, len(row)))
 		default:
-			err = c.addDated(heading.read(row), at)
-		}
-		if err != nil {
-			return err
+			c.addDated(heading.read(row), at)
 		}
 		at.line += bytes.Count(whole, []byte("\n"))
 	}

@@ -61,29 +61,27 @@ func (shape *jsonShape) parse(r io.Reader, c *collector) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil && p.text != "":
-			return c.addDamaged(p.text, p.at, err)
+			c.addDamaged(p.text, p.at, err)
+			return nil
 		case err != nil:
 			return p.at.wrap(err)
-		}
-		if err := shape.add(p, c); err != nil {
-			return err
+		case p.damage != nil:
+			c.addDamaged(p.text, p.at, p.damage)
+		// The first test is the fast one, but refuses an event with very many brackets.
+		case !klog.ValidJSON(p.text) && !json.Valid([]byte(p.text)):
+			c.addDamaged(p.text, p.at, errBadJSON)
+		default:
+			shape.add(p, c)
 		}
 	}
 }
 
-func (shape *jsonShape) add(p piece, c *collector) error {
-	if p.damage != nil {
-		return c.addDamaged(p.text, p.at, p.damage)
+func (shape *jsonShape) add(p piece, c *collector) {
+	if e, ok := shape.read(gjson.Parse(p.text)); ok {
+		c.addDated(e, p.at)
+	} else {
+		c.addDamaged(p.text, p.at, errOtherShape)
 	}
-	// The first test is the fast one, but refuses an event with very many brackets.
-	if !klog.ValidJSON(p.text) && !json.Valid([]byte(p.text)) {
-		return c.addDamaged(p.text, p.at, errBadJSON)
-	}
-	e, ok := shape.read(gjson.Parse(p.text))
-	if !ok {
-		return c.addDamaged(p.text, p.at, errOtherShape)
-	}
-	return c.addDated(e, p.at)
 }
 
 // textOf returns a string's text, and any other value as JSON on one line.
@@ -99,12 +97,7 @@ func textOf(value gjson.Result) string {
 }
 
 func hasAny(object gjson.Result, paths ...string) bool {
-	for _, path := range paths {
-		if object.Get(path).Exists() {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(paths, func(path string) bool { return object.Get(path).Exists() })
 }
 
 // hasOnly reports whether object has no member but those named.

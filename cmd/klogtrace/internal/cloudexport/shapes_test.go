@@ -146,7 +146,7 @@ func TestEventsAreBounded(t *testing.T) {
 		require.ErrorIs(t, err, errTooLong, name)
 		require.NotEmpty(t, lines, name)
 		for _, l := range lines {
-			assert.LessOrEqual(t, len(l.Text), maxEvent+bufferSize, name)
+			assert.LessOrEqual(t, len(l.Text), maxEvent+64<<10, name)
 		}
 	}
 }

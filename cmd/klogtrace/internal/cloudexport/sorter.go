@@ -3,125 +3,141 @@ package cloudexport
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io"
+	"encoding/binary"
+	"fmt"
+	"os"
 	"slices"
+	"strings"
+	"time"
+
+	"github.com/lanrat/extsort"
 )
 
 const (
-	// maxHeld is how many bytes of events are sorted in memory. More go to a temporary file, in runs of that size.
+	// maxHeld is how many bytes of events are sorted in memory. A larger export goes through a temporary file.
 	maxHeld = 16 << 20
-	// maxMerged is how many runs are read at once, each with one event in memory.
-	maxMerged = 16
+	// maxSlice is the most text that extsort gets as one item. It counts items, so only this bounds its bytes.
+	maxSlice = 1 << 10
+	// queued is how many slices wait on their way to extsort, and on their way back.
+	queued = 256
 )
 
 // sorter puts events in the order of their timestamps.
 type sorter struct {
 	limit int
-
-	held []event
-	size int
-
-	// backward is the direction of ties. The first run decides it for all.
+	held  []event
+	size  int
+	// backward is the direction of ties. The events that are held decide it for all.
 	backward bool
-	file     runFile
-	runs     []run
+
+	// These lead to extsort and back, once limit is reached.
+	input   chan event
+	sorted  <-chan event
+	failure <-chan error
 }
 
-func (s *sorter) add(e event) error {
-	s.held, s.size = append(s.held, e), s.size+e.size()
-	if s.size < s.limit {
-		return nil
+func (s *sorter) add(ctx context.Context, e event) {
+	if s.input != nil {
+		s.sendInSlices(e)
+		return
 	}
-	return s.spill()
+	s.held = append(s.held, e)
+	s.size += e.size()
+	if s.size >= s.limit {
+		s.moveToDisk(ctx)
+	}
 }
 
 func (s *sorter) compare(a, b event) int {
+	tie := cmp.Compare(a.position, b.position)
 	if s.backward {
-		return cmp.Or(a.time.Compare(b.time), cmp.Compare(b.position, a.position))
+		tie = -tie
 	}
-	return cmp.Or(a.time.Compare(b.time), cmp.Compare(a.position, b.position))
+	return cmp.Or(a.time.Compare(b.time), tie, cmp.Compare(b.toCome, a.toCome))
 }
 
-func (s *sorter) sortHeld() {
-	if len(s.runs) == 0 {
-		s.backward = tiesRunBackward(s.held)
-	}
-	slices.SortFunc(s.held, s.compare)
-}
-
-func (s *sorter) spill() error {
-	s.sortHeld()
-	written, err := s.file.write(func(put func(event) error) error {
-		for _, e := range s.held {
-			if err := put(e); err != nil {
-				return err
-			}
-		}
-		return nil
+func (s *sorter) moveToDisk(ctx context.Context) {
+	s.backward = tiesRunBackward(s.held)
+	s.input = make(chan event, queued)
+	var disk *extsort.GenericSorter[event]
+	disk, s.sorted, s.failure = extsort.Generic(s.input, unmarshalEvent, marshalEvent, s.compare, &extsort.Config{
+		ChunkSize:          s.limit / maxSlice,
+		NumWorkers:         1,
+		SortedChanBuffSize: queued,
+		TempFilesDir:       os.TempDir(), // left empty, it would prefer /var/tmp to TMPDIR
 	})
-	if err != nil {
-		return err
-	}
-	clear(s.held)
-	s.runs, s.held, s.size = append(s.runs, written), s.held[:0], 0
-	return nil
-}
-
-// drain passes on every event in order.
-func (s *sorter) drain(ctx context.Context, put func(event) error) error {
-	s.sortHeld()
-	for len(s.runs) > maxMerged {
-		merged, err := s.file.write(func(put func(event) error) error { return s.merge(ctx, s.runs[:maxMerged], nil, put) })
-		if err != nil {
-			return err
+	go func() {
+		disk.Sort(ctx)
+		for range s.input { //nolint:revive // a sort that failed reads no more, and add must not block
 		}
-		s.runs = append(s.runs[maxMerged:], merged)
+	}()
+	for _, e := range s.held {
+		s.sendInSlices(e)
 	}
-	return s.merge(ctx, s.runs, s.held, put)
+	s.held = nil
 }
 
-// cursor is the next event of a sorted sequence.
-type cursor struct {
-	event event
-	next  func() (event, error)
-}
-
-// merge passes on the events of runs and of held, each of which is sorted.
-func (s *sorter) merge(ctx context.Context, runs []run, held []event, put func(event) error) error {
-	var cursors []cursor // sorted by event
-	advance := func(next func() (event, error)) error {
-		e, err := next()
-		if errors.Is(err, io.EOF) {
-			return nil
+func (s *sorter) sendInSlices(e event) {
+	for rest := e.text; ; {
+		e.toCome = max(len(rest)-maxSlice, 0)
+		cut := len(rest) - e.toCome
+		e.text, rest = rest[:cut], rest[cut:]
+		s.input <- e
+		if rest == "" {
+			return
 		}
-		at, _ := slices.BinarySearchFunc(cursors, e, func(c cursor, e event) int { return s.compare(c.event, e) })
-		cursors = slices.Insert(cursors, at, cursor{e, next})
-		return err
 	}
-	err := advance(each(held))
-	for _, r := range runs {
-		err = cmp.Or(err, advance(s.file.read(r)))
-	}
-	for err == nil && len(cursors) > 0 {
-		first := cursors[0]
-		cursors = slices.Delete(cursors, 0, 1)
-		err = cmp.Or(context.Cause(ctx), put(first.event), advance(first.next))
-	}
-	return err
 }
 
-func each(events []event) func() (event, error) {
-	return func() (event, error) {
-		if len(events) == 0 {
-			return event{}, io.EOF
+// drain passes on every event in order. It must be called, since it also ends extsort's work.
+func (s *sorter) drain(ctx context.Context, put func(event)) error {
+	if s.input != nil {
+		return s.drainDisk(ctx, put)
+	}
+	s.backward = tiesRunBackward(s.held)
+	slices.SortFunc(s.held, s.compare)
+	for _, e := range s.held {
+		if ctx.Err() != nil {
+			break
 		}
-		e := events[0]
-		events = events[1:]
-		return e, nil
+		put(e)
 	}
+	return context.Cause(ctx)
 }
 
-func (s *sorter) close() error {
-	return s.file.remove()
+func (s *sorter) drainDisk(ctx context.Context, put func(event)) error {
+	close(s.input)
+	var text strings.Builder
+	for e := range s.sorted {
+		text.WriteString(e.text)
+		if e.toCome == 0 {
+			e.text = text.String()
+			text.Reset()
+			put(e)
+		}
+	}
+	if err := <-s.failure; err != nil && ctx.Err() == nil {
+		return fmt.Errorf("sorting the export needs a temporary file (TMPDIR says where): %w", err)
+	}
+	return context.Cause(ctx)
+}
+
+// marshalEvent writes seven numbers, then four strings. JSON would change invalid bytes.
+func marshalEvent(e event) ([]byte, error) {
+	data, err := binary.Append(nil, binary.LittleEndian, []int64{
+		e.time.Unix(), int64(e.time.Nanosecond()), e.position, int64(e.toCome),
+		int64(len(e.source)), int64(len(e.stream)), int64(len(e.id)),
+	})
+	return append(data, e.source+e.stream+e.id+e.text...), err
+}
+
+func unmarshalEvent(data []byte) (event, error) {
+	numbers := make([]int64, 7)
+	n, err := binary.Decode(data, binary.LittleEndian, numbers)
+	e := event{time: time.Unix(numbers[0], numbers[1]).UTC(), position: numbers[2], toCome: int(numbers[3])}
+	rest := string(data[n:])
+	e.source, rest = rest[:numbers[4]], rest[numbers[4]:]
+	e.stream, rest = rest[:numbers[5]], rest[numbers[5]:]
+	e.id, e.text = rest[:numbers[6]], rest[numbers[6]:]
+	return e, err
 }

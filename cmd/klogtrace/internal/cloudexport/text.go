@@ -50,18 +50,19 @@ func parseLines(r io.Reader, c *collector, cut func(line, opening string) (event
 	var open event
 	var later []byte // its further lines
 	started := false
-	finish := func() error {
-		if !started {
-			return nil
+	finish := func() {
+		if started {
+			open.text += string(later)
+			later = later[:0]
+			c.add(open)
 		}
-		open.text, later = open.text+string(later), later[:0]
-		return c.add(open)
 	}
 	for {
 		line, ended, err := lines.next(c)
 		if line == "" && err != nil {
-			if stopped := finish(); stopped != nil || errors.Is(err, io.EOF) {
-				return stopped
+			finish()
+			if errors.Is(err, io.EOF) {
+				return nil
 			}
 			return lines.at.wrap(err)
 		}
@@ -80,9 +81,7 @@ func parseLines(r io.Reader, c *collector, cut func(line, opening string) (event
 			}
 			e = event{writer: open.writer, text: line}
 		}
-		if err := finish(); err != nil {
-			return err
-		}
+		finish()
 		open, started = e, true
 	}
 }
@@ -105,7 +104,8 @@ func (l *lineReader) next(c *collector) (line string, ended bool, err error) {
 		part, err = l.r.ReadSlice('\n')
 		l.buf = append(l.buf, part...)
 	}
-	if l.mid = errors.Is(err, bufio.ErrBufferFull); l.mid {
+	l.mid = errors.Is(err, bufio.ErrBufferFull)
+	if l.mid {
 		c.report(l.at.wrap(errTooLong))
 		err = nil
 	}

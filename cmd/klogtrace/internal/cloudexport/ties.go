@@ -20,12 +20,13 @@ type tieGroup struct {
 	size   int
 }
 
-func (g *tieGroup) add(e event) error {
-	if len(g.events) > 0 && (!e.time.Equal(g.events[0].time) || e.time.IsZero() || g.size > maxTied) {
+func (g *tieGroup) add(e event) {
+	tied := len(g.events) > 0 && !e.time.IsZero() && e.time.Equal(g.events[0].time)
+	if !tied || g.size > maxTied {
 		g.flush()
 	}
-	g.events, g.size = append(g.events, e), g.size+e.size()
-	return nil
+	g.events = append(g.events, e)
+	g.size += e.size()
 }
 
 func (g *tieGroup) flush() {
@@ -34,8 +35,8 @@ func (g *tieGroup) flush() {
 		events = withoutRepeats(events)
 		g.orderEachWriter(events)
 	}
-	for i := range events {
-		g.emit(events[i])
+	for _, e := range events {
+		g.emit(e)
 	}
 	clear(g.events)
 	g.events, g.size = g.events[:0], 0
@@ -70,7 +71,7 @@ func (g *tieGroup) orderEachWriter(events []event) {
 		if own[0] != i || len(own) == 1 {
 			continue
 		}
-		if blocks := findBlocks(events, own); !allInOrder(blocks) {
+		if !allInOrder(findBlocks(events, own)) {
 			g.reorder(events, own)
 		}
 	}
@@ -83,7 +84,8 @@ func (g *tieGroup) reorder(events []event, own []int) {
 			events[own[i]], events[own[j]] = events[own[j]], events[own[i]]
 		}
 	}
-	if reverse(); allInOrder(findBlocks(events, own)) {
+	reverse()
+	if allInOrder(findBlocks(events, own)) {
 		return
 	}
 	reverse()
