@@ -17,7 +17,6 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 	"go.opentelemetry.io/collector/pdata/plog/plogotlp"
 	"go.opentelemetry.io/collector/pdata/ptrace"
-	"go.opentelemetry.io/collector/pdata/ptrace/ptraceotlp"
 )
 
 const (
@@ -74,99 +73,97 @@ func (e *endpoint) Encode(logs plog.Logs, traces ptrace.Traces) (Payload, error)
 }
 
 func (e *endpoint) Send(ctx context.Context, p Payload) error {
-	if p.Traces != nil {
-		body, err := e.post(ctx, e.traces, p.Traces)
-		if err != nil {
-			return err
-		}
-		if answer := ptraceotlp.NewExportResponse(); answer.UnmarshalProto(body) == nil && answer.PartialSuccess().RejectedSpans() > 0 {
-			return rejected(e.traces, answer.PartialSuccess().RejectedSpans(), answer.PartialSuccess().ErrorMessage())
-		}
+	if err := e.export(ctx, e.traces, p.Traces); err != nil {
+		return err
 	}
-	if p.Logs != nil {
-		body, err := e.post(ctx, e.logs, p.Logs)
-		if err != nil {
-			return err
-		}
-		if answer := plogotlp.NewExportResponse(); answer.UnmarshalProto(body) == nil && answer.PartialSuccess().RejectedLogRecords() > 0 {
-			return rejected(e.logs, answer.PartialSuccess().RejectedLogRecords(), answer.PartialSuccess().ErrorMessage())
-		}
+	return e.export(ctx, e.logs, p.Logs)
+}
+
+func (e *endpoint) export(ctx context.Context, target *url.URL, payload []byte) error {
+	if payload == nil {
+		return nil
+	}
+	var last reply
+	var cause error // backoff replaces an error that carries a delay
+	_, err := backoff.Retry(ctx, func() (any, error) {
+		last, cause = e.post(ctx, target, payload)
+		return nil, e.retryOrStop(last, cause)
+	}, backoff.WithMaxElapsedTime(retryFor))
+	if err != nil {
+		return fmt.Errorf("send to %s: %w", target.Redacted(), cause)
+	}
+	// OTLP's answers for logs and for spans have the same fields under the same numbers.
+	answer := plogotlp.NewExportResponse()
+	err = answer.UnmarshalProto(last.body)
+	if partial := answer.PartialSuccess(); err == nil && partial.RejectedLogRecords() > 0 {
+		return fmt.Errorf("%s rejected %d items: %q", target.Redacted(), partial.RejectedLogRecords(), partial.ErrorMessage())
 	}
 	return nil
 }
 
-func rejected(target *url.URL, count int64, reason string) error {
-	return fmt.Errorf("%s rejected %d items: %q", target.Redacted(), count, reason)
-}
-
-func (e *endpoint) post(ctx context.Context, target *url.URL, payload []byte) ([]byte, error) {
-	var cause error // backoff replaces an error that carries a delay
-	body, err := backoff.Retry(ctx, func() ([]byte, error) {
-		answer, body, err := e.try(ctx, target, payload)
-		if cause = err; err != nil {
-			if !e.answered {
-				return nil, backoff.Permanent(err)
-			}
-			return nil, err
+// retryOrStop tells backoff what to do about err.
+func (e *endpoint) retryOrStop(r reply, err error) error {
+	switch r.status {
+	case 0:
+		if e.answered {
+			return err
 		}
-		e.answered = true
-		if answer.StatusCode/100 == 2 && !strings.HasPrefix(answer.Header.Get("Content-Type"), "text/html") {
-			return body, nil
+	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		if r.retryAfter > 0 {
+			return backoff.RetryAfter(r.retryAfter)
 		}
-		cause = refusal(answer, body)
-		switch answer.StatusCode {
-		case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-			if seconds, err := strconv.Atoi(answer.Header.Get("Retry-After")); err == nil && seconds > 0 {
-				return nil, backoff.RetryAfter(seconds)
-			}
-			return nil, cause
-		default:
-			return nil, backoff.Permanent(cause)
-		}
-	}, backoff.WithMaxElapsedTime(retryFor))
-	if err != nil {
-		return nil, fmt.Errorf("send to %s: %w", target.Redacted(), cause)
+		return err
 	}
-	return body, nil
+	return backoff.Permanent(err) // nil stays nil
 }
 
-// reply is the part of a response that outlives its body.
+// reply is zero if the connection failed.
 type reply struct {
-	StatusCode int
-	Status     string
-	Header     http.Header
+	status     int
+	retryAfter int // in seconds
+	body       []byte
 }
 
-func (e *endpoint) try(ctx context.Context, target *url.URL, payload []byte) (reply, []byte, error) {
+func (e *endpoint) post(ctx context.Context, target *url.URL, payload []byte) (reply, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target.String(), bytes.NewReader(payload))
 	if err != nil {
-		return reply{}, nil, err
+		return reply{}, err
 	}
 	maps.Copy(request.Header, e.header)
 	request.Header.Set("Content-Type", protobuf)
 	response, err := e.client.Do(request)
-	if urlErr, ok := errors.AsType[*url.Error](err); ok {
-		if err = urlErr.Err; target.Port() == "4317" {
+	if err != nil {
+		err = errors.Unwrap(err) // a url.Error, which would repeat the address
+		if target.Port() == "4317" {
 			err = fmt.Errorf("%w (4317 is the usual port of OTLP/gRPC; this command speaks OTLP/HTTP, usually on 4318)", err)
 		}
-	}
-	if err != nil {
-		return reply{}, nil, err
+		return reply{}, err
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxResponse))
-	return reply{response.StatusCode, response.Status, response.Header}, body, err
+	if err != nil {
+		return reply{}, err
+	}
+	e.answered = true
+	seconds, err := strconv.Atoi(response.Header.Get("Retry-After"))
+	if err != nil {
+		seconds = 0
+	}
+	return reply{response.StatusCode, seconds, body}, refusal(response, body)
 }
 
-func refusal(answer reply, body []byte) error {
+// refusal returns nil if the data was taken.
+func refusal(response *http.Response, body []byte) error {
 	const shown = 300
 	switch {
-	case answer.StatusCode/100 == 2:
+	case response.StatusCode == http.StatusNotFound:
+		return fmt.Errorf("%s; for a back end that takes one signal, end the URL in %s or %s", response.Status, tracesPath, logsPath)
+	case response.StatusCode/100 != 2:
+		return fmt.Errorf("%s: %q", response.Status, body[:min(len(body), shown)])
+	case strings.HasPrefix(response.Header.Get("Content-Type"), "text/html"):
 		return errors.New("the answer is a web page, so this is not an OTLP endpoint")
-	case answer.StatusCode == http.StatusNotFound:
-		return fmt.Errorf("%s; for a back end that takes one signal, end the URL in %s or %s", answer.Status, tracesPath, logsPath)
 	default:
-		return fmt.Errorf("%s: %q", answer.Status, body[:min(len(body), shown)])
+		return nil
 	}
 }
 

@@ -49,10 +49,7 @@ func writeLine(file *os.File, line []byte) error {
 	if line == nil {
 		return nil
 	}
-	if _, err := file.Write(line); err != nil {
-		return err
-	}
-	_, err := file.WriteString("\n")
+	_, err := file.Write(append(line, '\n'))
 	return err
 }
 
