@@ -47,7 +47,8 @@ func Survey(r io.Reader, modified time.Time) wallclock.Hint {
 		}
 		const longestHeader = 8 << 10
 		previous = append(previous[:0], text[max(len(text)-longestHeader, 0):]...)
-		if read += n; err != nil { // whoever decodes the log reports it
+		read += n
+		if err != nil { // whoever decodes the log reports it
 			d.framer.Flush()
 			break
 		}

@@ -36,8 +36,8 @@ func peelJSON(l *Line) bool {
 	}
 	text, ended := strings.CutSuffix(e.text, "\n")
 	// Docker marks a piece by leaving out the newline. Shippers that keep its keys drop every newline.
-	dockerPiece := e.docker && !ended && e.stream != "" && e.host == "" && !e.time.IsZero()
-	l.Text, l.Partial = text, e.partial || dockerPiece
+	fromDocker := e.docker && e.stream != "" && e.host == "" && !e.time.IsZero()
+	l.Text, l.Partial = text, e.partial || fromDocker && !ended
 	if !e.time.IsZero() {
 		l.Time = e.time
 	}

@@ -22,7 +22,8 @@ func peelLogfmt(l *Line) bool {
 		if !ok {
 			value, after, _ = strings.Cut(after, " ")
 		}
-		switch rest = after; key {
+		rest = after
+		switch key {
 		case "msg":
 			message = value
 		case "component":

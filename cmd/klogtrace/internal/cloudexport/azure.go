@@ -14,10 +14,12 @@ var azureShape = jsonShape{
 	name: "Azure diagnostic JSON",
 	list: azureList,
 	matches: func(object gjson.Result, inEnvelope bool) bool {
-		return strings.HasPrefix(object.Get("operationName").Str, "Microsoft.ContainerService/") ||
-			hasAny(object, "properties") && (inEnvelope || hasAny(object, "resourceId")) ||
-			// A sample can end inside a large audit event, before the other members.
-			hasAny(object, "properties") && strings.HasPrefix(object.Get("category").Str, "kube-")
+		if strings.HasPrefix(object.Get("operationName").Str, "Microsoft.ContainerService/") {
+			return true
+		}
+		// A sample can end inside a large audit event, before the other members.
+		isAzure := inEnvelope || hasAny(object, "resourceId") || strings.HasPrefix(object.Get("category").Str, "kube-")
+		return isAzure && hasAny(object, "properties")
 	},
 	read: readAzure,
 }

@@ -86,13 +86,15 @@ func weigh(events []event) evidence {
 		e := &events[i]
 		line := e.firstLine()
 		now := latest{e.time, blockLineOf(line), printedClock(line)}
-		if before, ok := writers[e.writer]; ok && !before.time.Equal(now.time) {
+		before, ok := writers[e.writer]
+		if ok && !before.time.Equal(now.time) {
 			found.timestamps.add(now.time.Compare(before.time))
 		} else if ok {
 			if now.block.marker != "" && now.block.marker == before.block.marker {
 				found.tiedBlocks.add(cmp.Compare(now.block.part, before.block.part))
 			}
-			if now.clock = cmp.Or(now.clock, before.clock); before.clock != 0 {
+			now.clock = cmp.Or(now.clock, before.clock)
+			if before.clock != 0 {
 				found.tiedClocks.add(cmp.Compare(now.clock, before.clock))
 			}
 		}
@@ -116,5 +118,6 @@ func runsNewestFirst(events []event) bool {
 	forward := found.timestamps.forward + found.tiedClocks.forward
 	backward := found.timestamps.backward + found.tiedClocks.backward
 	onlyBlocksReversed := found.tiedBlocks.backward > 0 && found.tiedBlocks.forward == 0
-	return backward >= enough && backward > 3*forward || onlyBlocksReversed && backward >= forward
+	mostlyBackward := backward >= enough && backward > 3*forward
+	return mostlyBackward || onlyBlocksReversed && backward >= forward
 }

@@ -44,9 +44,11 @@ func (g *gatherer) add(e event) {
 	}
 	if record == nil {
 		record = &gathered{name: name}
-		g.records, g.blocks[name] = append(g.records, record), record
+		g.records = append(g.records, record)
+		g.blocks[name] = record
 	}
-	record.events, g.latest[e.writer] = append(record.events, e), record
+	record.events = append(record.events, e)
+	g.latest[e.writer] = record
 	g.size += e.size()
 	g.release(maxGathered)
 }

@@ -59,14 +59,16 @@ func (s *jsonScanner) next() (piece, error) {
 		case b == ']' && s.inEnvelope && s.openArrays == s.outerArrays:
 			// What follows the list, such as a page's token, holds no event.
 			s.inEnvelope, s.buf = false, s.buf[:0]
-			if _, err := s.scanObject(&p); err != nil || p.damage != nil {
+			_, err := s.scanObject(&p)
+			if err != nil || p.damage != nil {
 				return p, err
 			}
 		case b == ']' && s.openArrays > 0:
 			s.openArrays--
 		case b == '{':
 			s.buf = append(s.buf[:0], b)
-			if opened, err := s.scanObject(&p); !opened {
+			opened, err := s.scanObject(&p)
+			if !opened {
 				return p, err
 			}
 		default:
@@ -91,7 +93,8 @@ func (s *jsonScanner) scanObject(p *piece) (openedList bool, err error) {
 	var inString, escaped bool
 	for depth := 1; depth > 0 && p.damage == nil; {
 		var b byte
-		if b, err = s.readByte(); err != nil {
+		b, err = s.readByte()
+		if err != nil {
 			break
 		}
 		s.buf = append(s.buf, b)
@@ -114,7 +117,8 @@ func (s *jsonScanner) scanObject(p *piece) (openedList bool, err error) {
 			depth--
 		}
 	}
-	if p.text = string(s.buf); errors.Is(err, io.EOF) {
+	p.text = string(s.buf)
+	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
 	}
 	return false, err
@@ -139,12 +143,15 @@ func (s *jsonScanner) opensList() bool {
 
 func (s *jsonScanner) scanJunk(p piece) (piece, error) {
 	b, err := s.readByte()
-	for ; err == nil && b != '\n'; b, err = s.readByte() {
-		if s.buf = append(s.buf, b); len(s.buf) >= maxEvent {
+	for err == nil && b != '\n' {
+		s.buf = append(s.buf, b)
+		if len(s.buf) >= maxEvent {
 			break
 		}
+		b, err = s.readByte()
 	}
-	if p.text, p.damage = string(s.buf), errNotJSON; errors.Is(err, io.EOF) {
+	p.text, p.damage = string(s.buf), errNotJSON
+	if errors.Is(err, io.EOF) {
 		err = nil // the next call finds the end
 	}
 	return p, err
