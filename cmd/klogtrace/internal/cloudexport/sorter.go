@@ -68,7 +68,7 @@ func (s *sorter) moveToDisk(ctx context.Context) {
 	})
 	go func() {
 		disk.Sort(ctx)
-		for range s.input { //nolint:revive // a sort that failed reads no more, and add must not block
+		for range s.input { // a sort that failed reads no more, and add must not block
 		}
 	}()
 	for _, e := range s.held {
