@@ -63,7 +63,7 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		{[]string{"report", "--node-deadline", "0s", sample}, 2, "--node-deadline must be between"},
 		{[]string{"convert", sample, "absent\x1b[2J.log"}, 1, `absent\x1b[2J.log: no such file`},
 		{[]string{"report", dir}, 1, dir},
-		{[]string{"convert", picture}, 1, "picture.png"},
+		{[]string{"convert", "--out", "out", picture}, 1, "picture.png: not a text file"},
 		{[]string{"convert", "--out", filepath.Join(sample, "out"), sample}, 1, "not a directory"},
 		{[]string{"convert", "--out", ".", "logs.jsonl"}, 1, "would be overwritten"},
 	} {
