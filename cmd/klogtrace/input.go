@@ -58,7 +58,7 @@ func flagError(name string, err error) error {
 	return usageError{fmt.Errorf("--%s %w", name, err)}
 }
 
-// open checks every log before any output is written.
+// open checks that every log can be read before any output is written.
 func (in *input) open() error {
 	for _, name := range in.flags.Args() {
 		log, err := savedlog.Open(name, in.console.in)

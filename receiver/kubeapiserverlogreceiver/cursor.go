@@ -25,28 +25,28 @@ type cursor struct {
 	Binary bool `json:"binary,omitempty"`
 }
 
-// loadCursor returns the cursor of the file that tokens come from, and says if it is new.
-func loadCursor(attributes map[string]any, path string, tokens [][]byte, offset int64) (c cursor, isNew bool) {
+// loadCursor returns the cursor of the file that tokens come from.
+func loadCursor(attributes map[string]any, path string, tokens [][]byte, offset int64) (c cursor) {
 	stored, _ := attributes[cursorKey].(string)
 	known := json.Unmarshal([]byte(stored), &c) == nil
 	switch {
 	case known && offset > 0:
-		return c, false
+		return c
 	case known && strings.HasSuffix(path, ".gz"):
 		// fileconsumer takes a file that shrank by compression for a truncated one, and starts over.
 		info, err := os.Stat(path)
 		if err == nil && info.Size() < c.Taken && bytes.HasPrefix(tokens[0], c.Head) {
 			c.Repeat = c.Taken
 		}
-		return c, false
+		return c
 	case offset > 0:
-		return cursor{ID: rand.Text(), Taken: offset}, true
+		return cursor{ID: rand.Text(), Taken: offset}
 	}
 	var head []byte
 	for _, token := range tokens {
 		head = append(head, token[:min(len(token), headSize-len(head))]...)
 	}
-	return cursor{ID: rand.Text(), Head: head}, true
+	return cursor{ID: rand.Text(), Head: head}
 }
 
 // take returns the part of token that has not been taken before.

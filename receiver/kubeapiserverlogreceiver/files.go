@@ -60,12 +60,9 @@ type fileSet struct {
 
 func (s *fileSet) read(ctx context.Context, tokens [][]byte, attributes map[string]any, offset int64) {
 	path, _ := attributes[attrs.LogFilePath].(string)
-	c, isNew := loadCursor(attributes, path, tokens, offset)
+	c := loadCursor(attributes, path, tokens, offset)
 	defer c.store(attributes)
 	if c.Binary {
-		if isNew {
-			s.logger.Error("This file is not text, and is skipped", zap.String("path", path))
-		}
 		return
 	}
 

@@ -3,6 +3,8 @@ package traceblock
 import (
 	"net/http"
 	"strings"
+
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
 
 const (
@@ -12,39 +14,29 @@ const (
 	objectStored      = "Object stored in database"
 )
 
-// Where an item's time went.
-const (
-	PhaseRequest    = "request"
-	PhaseConversion = "conversion"
-	PhaseAdmission  = "admission"
-	PhaseStorage    = "storage"
-	PhaseAudit      = "audit"
-	PhaseResponse   = "response"
-)
-
 // phaseByName goes by what ran before a step, since a step is named for the moment at which it ends.
 var phaseByName = map[string]string{
-	"limitedReadBody succeeded":            PhaseRequest,
-	"limitedReadBody failed":               PhaseRequest,
-	"limitedReadBody done":                 PhaseRequest,
-	"About to convert to expected version": PhaseRequest,
-	"Conversion done":                      PhaseConversion,
-	"Call conversion webhook":              PhaseConversion,
-	"About to store object in database":    PhaseAdmission,
-	"About to check admission control":     PhaseRequest,
-	mutatingWebhook:                        PhaseAdmission,
-	validatingWebhook:                      PhaseAdmission,
-	"Write to database call succeeded":     PhaseStorage,
-	"Write to database call failed":        PhaseStorage,
-	"Write to database call finished":      PhaseStorage,
-	objectStored:                           PhaseStorage,
-	"Object deleted from database":         PhaseStorage,
-	"Listing from storage done":            PhaseStorage,
-	"Recorded the audit event":             PhaseAudit,
-	"Call Audit Events webhook":            PhaseAudit,
-	"About to write a response":            PhaseResponse,
-	"Writing http response done":           PhaseResponse,
-	"SerializeObject":                      PhaseResponse,
+	"limitedReadBody succeeded":            attr.PhaseRequest,
+	"limitedReadBody failed":               attr.PhaseRequest,
+	"limitedReadBody done":                 attr.PhaseRequest,
+	"About to convert to expected version": attr.PhaseRequest,
+	"Conversion done":                      attr.PhaseConversion,
+	"Call conversion webhook":              attr.PhaseConversion,
+	"About to store object in database":    attr.PhaseAdmission,
+	"About to check admission control":     attr.PhaseRequest,
+	mutatingWebhook:                        attr.PhaseAdmission,
+	validatingWebhook:                      attr.PhaseAdmission,
+	"Write to database call succeeded":     attr.PhaseStorage,
+	"Write to database call failed":        attr.PhaseStorage,
+	"Write to database call finished":      attr.PhaseStorage,
+	objectStored:                           attr.PhaseStorage,
+	"Object deleted from database":         attr.PhaseStorage,
+	"Listing from storage done":            attr.PhaseStorage,
+	"Recorded the audit event":             attr.PhaseAudit,
+	"Call Audit Events webhook":            attr.PhaseAudit,
+	"About to write a response":            attr.PhaseResponse,
+	"Writing http response done":           attr.PhaseResponse,
+	"SerializeObject":                      attr.PhaseResponse,
 }
 
 var methodByHandler = map[string]string{
@@ -57,7 +49,7 @@ func (b *Block) Phase(i int) string {
 	it := &b.Items[i]
 	if it.Kind != Step {
 		if it.IsEtcdCall() || strings.HasPrefix(it.Name, "cacher") || strings.Contains(it.Name, "Storage with ") {
-			return PhaseStorage
+			return attr.PhaseStorage
 		}
 		return phaseByName[it.Name]
 	}
@@ -66,11 +58,11 @@ func (b *Block) Phase(i int) string {
 			return phase
 		}
 		if it.Name == "About to write a response" && b.Items[it.Parent].Operation() == "Get" {
-			return PhaseStorage // the read has no step of its own
+			return attr.PhaseStorage // the read has no step of its own
 		}
 	}
 	if strings.HasPrefix(it.Name, "Writing http response done") { // up to 1.15 a count follows
-		return PhaseResponse
+		return attr.PhaseResponse
 	}
 	return phaseByName[it.Name]
 }
