@@ -1,4 +1,4 @@
-# Ships kube-apiserver's log to Kafka with stock components, keyed by server. kafka-gateway.yaml reads it.
+# Ships a control-plane node's logs to Kafka with stock components, keyed by writer. kafka-gateway.yaml reads it.
 extensions:
   file_storage: {directory: "${env:STATE_DIR:-/var/lib/klogtrace}", create_directory: true, recreate: true}
 
@@ -18,6 +18,21 @@ receivers:
         is_first_entry: 'not (body startsWith "Trace[" or body startsWith "E")'
         force_flush_period: 1s
         max_log_size: 256KiB
+  file_log/others:
+    include: ["${env:POD_LOGS:-/var/log/pods}/kube-system_{etcd,kube-scheduler,kube-controller-manager}-*/*/*.log"]
+    start_at: ${env:START_AT:-end}
+    include_file_path: true
+    storage: file_storage
+    retry_on_failure: {enabled: true, max_elapsed_time: 0s}
+    resource: {k8s.cluster.name: "${env:CLUSTER_NAME:-default}", host.name: "${env:NODE_NAME:-}"}
+    operators: [{type: container}]
+  file_log/audit:
+    include: ["${env:AUDIT_FILES:-/var/log/kubernetes/**/*audit*.log}"]
+    start_at: ${env:START_AT:-end}
+    storage: file_storage
+    retry_on_failure: {enabled: true, max_elapsed_time: 0s}
+    max_log_size: 800KiB # under a Kafka message; a larger event is cut into pieces, and gives no span
+    resource: {k8s.cluster.name: "${env:CLUSTER_NAME:-default}", host.name: "${env:NODE_NAME:-}"}
 
 processors:
   memory_limiter: {check_interval: 1s, limit_mib: 200}
@@ -41,4 +56,4 @@ exporters:
 service:
   extensions: [file_storage]
   pipelines:
-    logs: {receivers: [file_log], processors: [memory_limiter], exporters: [kafka]}
+    logs: {receivers: [file_log, file_log/others, file_log/audit], processors: [memory_limiter], exporters: [kafka]}

@@ -1,11 +1,15 @@
-# Tails kube-apiserver's log on a control-plane node. Spans go to Tempo and logs to Loki; stall metrics are served to Prometheus.
+# Tails the logs of a control-plane node. Spans go to Tempo and logs to Loki; stall metrics are served to Prometheus.
 extensions:
   file_storage: {directory: "${env:STATE_DIR:-/var/lib/klogtrace}", create_directory: true, recreate: true}
   health_check: {endpoint: "${env:LISTEN_HOST:-localhost}:${env:HEALTH_PORT:-13133}"}
 
 receivers:
   kube_apiserver_log:
-    include: ["${env:LOG_FILES:-/var/log/pods/kube-system_kube-apiserver-*/kube-apiserver/*.log*}"]
+    include:
+      - ${env:LOG_FILES:-/var/log/pods/kube-system_kube-apiserver-*/kube-apiserver/*.log*}
+      - ${env:AUDIT_FILES:-/var/log/kubernetes/**/*audit*.log*}
+      - ${env:POD_LOGS:-/var/log/pods}/kube-system_{etcd,kube-scheduler,kube-controller-manager}-*/*/*.log*
+    audit_events: ${env:AUDIT_EVENTS:-notable}
     exclude: ["/**/*.tmp"] # the kubelet's half-written gzip
     storage: file_storage
     resource: {host.name: "${env:NODE_NAME:-}"}

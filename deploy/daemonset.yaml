@@ -46,7 +46,9 @@ spec:
             seccompProfile: {type: RuntimeDefault}
           volumeMounts:
             - {name: logs, mountPath: /var/log/pods, readOnly: true}
+            - {name: audit, mountPath: /var/log/kubernetes, readOnly: true}
             - {name: state, mountPath: /var/lib/klogtrace}
       volumes:
         - {name: logs, hostPath: {path: /var/log/pods, type: Directory}}
+        - {name: audit, hostPath: {path: /var/log/kubernetes, type: DirectoryOrCreate}} # the folder of --audit-log-path
         - {name: state, hostPath: {path: /var/lib/klogtrace, type: DirectoryOrCreate}}

@@ -39,7 +39,7 @@ count() { sed -n "s/.*Caught up.*\"$1\": \([0-9]*\).*/\1/p" "$own_log"; }
 spans=$(grep -o '"spanId":' "$OUT/traces.jsonl" | wc -l | tr -d ' ')
 echo "The collector read $(count records) records and $(count blocks) Trace blocks, which gave $spans spans."
 if [ "$spans" -eq 0 ]; then
-	echo "Either no request was slow, or the verbosity is too low: from Kubernetes 1.31, blocks need -v=2 or --vmodule=trace=2."
+	echo "Either no request was slow, or the verbosity is too low: from Kubernetes 1.31, blocks need -v=2 or --vmodule=trace=2. The audit log needs neither."
 fi
 echo "OTLP: $OUT/traces.jsonl and $OUT/logs.jsonl"
 

@@ -17,7 +17,7 @@ import (
 
 const defaultOut = "klogtrace-out"
 
-const convertHelp = `Turn saved kube-apiserver logs into OTLP logs and spans, as the collector does.
+const convertHelp = `Turn a control plane's saved logs into OTLP logs and spans, as the collector does.
 
 Usage:
   klogtrace convert [flags] FILE...     ("-" is standard input)
@@ -129,8 +129,12 @@ func (in *input) checkNotInput(path string) error {
 
 func (job *conversion) summarise(in *input) {
 	c, stats := in.console, in.stats
-	c.notice("Read %s: %s and %s, which gave %s.", plaintext.Count(len(in.logs), "file"),
-		plaintext.Count(stats.Records, "record"), plaintext.Count(stats.Blocks, "Trace block"), plaintext.Count(job.spans, "span"))
+	slow := " and " + plaintext.Count(stats.Blocks, "Trace block")
+	if stats.Events > 0 {
+		slow = ", " + plaintext.Count(stats.Events, "audit event") + slow
+	}
+	c.notice("Read %s: %s%s, which gave %s.", plaintext.Count(len(in.logs), "file"),
+		plaintext.Count(stats.Records, "record"), slow, plaintext.Count(job.spans, "span"))
 	if stats.Incomplete > 0 {
 		c.notice("Damaged: %s, kept and marked kube.trace.incomplete.", plaintext.Count(stats.Incomplete, "block"))
 	}
@@ -140,7 +144,9 @@ func (job *conversion) summarise(in *input) {
 	switch {
 	case stats.Records == stats.Unparsed && stats.Incomplete == 0:
 		c.notice("No spans: the input has no klog records. Is it kube-apiserver's log?")
-	case stats.Blocks == 0 && stats.Incomplete == 0:
+	case job.spans == 0 && stats.Events > 0:
+		c.notice("No spans: no request in the audit log was slow or failed.")
+	case job.spans == 0 && stats.Incomplete == 0:
 		c.notice("No spans: either no request was slow, or the verbosity is too low: %s.", decode.VerbosityAdvice)
 	}
 	for _, log := range in.logs {

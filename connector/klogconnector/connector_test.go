@@ -121,10 +121,38 @@ func TestOneTimeForManyLinesIsNoZone(t *testing.T) {
 	})
 }
 
+func TestOtherWitnessesGiveWhatTheirFilesGive(t *testing.T) {
+	for _, name := range []string{"cp-2/audit", "cp-2/etcd", "cp-2/kube-scheduler"} {
+		log := logtest.Read(t, "lab/v1.33-default/logs/"+name+".log.gz")
+		withHarness(t, defaultConfig(), func(t *testing.T, h *harness) {
+			h.send(h.server.Ship(logtest.Lines(log)...))
+			want, got := logtest.Decode(log), h.wait(pastFlush)
+			assert.Equal(t, want.Spans, got.Spans, name)
+			assert.Equal(t, want.Bodies(), got.Bodies(), name)
+		})
+	}
+}
+
+func TestAuditEventAsAMapOrIndented(t *testing.T) {
+	event := logtest.Event{Took: time.Second}.String()
+	var members map[string]any
+	require.NoError(t, json.Unmarshal([]byte(event), &members))
+	asMap := new(logtest.Shipper).Ship("")
+	require.NoError(t, firstRecord(asMap).Body().SetEmptyMap().FromRaw(members))
+	for _, logs := range []plog.Logs{asMap, new(logtest.Shipper).Ship(logtest.Indented(event)), new(logtest.Shipper).Ship(logtest.Lines(logtest.Indented(event))...)} {
+		withHarness(t, defaultConfig(), func(t *testing.T, h *harness) {
+			h.send(logs)
+			got := h.wait(pastFlush)
+			assert.Equal(t, logtest.Decode(event).Spans, got.Spans)
+			assert.Len(t, got.Records, 1)
+		})
+	}
+}
+
 func TestOtherRecordsPassUnchanged(t *testing.T) {
 	logs := new(logtest.Shipper).Ship("GET / 200", "", "  padded ", "Exception\n\tat Main.java:1\n", `{"kind":"Event"}`,
 		"Dec 25 10:00:00 node1 sshd[1]: session opened", strings.Repeat("x", 1<<20), "map", "number", "bytes", "text as bytes",
-		`{"log":"say \"a\"\nand b\n","stream":"stdout","time":"2026-04-07T09:43:10Z"}`, `time="2026-04-07 09:43:10" level=info msg="a \"b\"" component=etcd`)
+		`{"log":"say \"a\"\nand b\n","stream":"stdout","time":"2026-04-07T09:43:10Z"}`, `ts="2026-04-07 09:43:10" level=info msg="a \"b\"" component=etcd`)
 	scope := logs.ResourceLogs().At(0).ScopeLogs().At(0)
 	scope.Scope().SetName("agent")
 	scope.LogRecords().At(7).Body().SetEmptyMap().PutStr("msg", "no time")

@@ -11,7 +11,6 @@ import (
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
 	"github.com/klogtrace/klogtrace/internal/format/unwrap"
-	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
@@ -85,12 +84,6 @@ func (out *output) traces(steps telemetry.Steps) ptrace.Traces {
 	for _, p := range out.parts {
 		p.batch.Traces(p.resource, steps).ResourceSpans().MoveAndAppendTo(traces.ResourceSpans())
 	}
-	// Trace stores need a service name.
-	for _, group := range traces.ResourceSpans().All() {
-		if name, exists := group.Resource().Attributes().GetOrPutEmpty(attr.ServiceName); !exists {
-			name.SetStr(telemetry.DefaultService)
-		}
-	}
 	return traces
 }
 
@@ -99,7 +92,7 @@ func (out *output) logs() plog.Logs {
 	for _, p := range out.parts {
 		var records plog.LogRecordSlice
 		var passed plog.LogRecord
-		var source string
+		var writer telemetry.Writer
 		var scope pcommon.InstrumentationScope
 		entries := p.batch.Entries()
 		for i := range entries {
@@ -108,13 +101,13 @@ func (out *output) logs() plog.Logs {
 			if unchanged && o.record == passed {
 				continue // its wrapper held several lines
 			}
-			if i == 0 || o.scope != scope || e.Source != source && !unchanged {
+			if i == 0 || o.scope != scope || telemetry.WriterOf(e) != writer && !unchanged {
 				scope = o.scope
 				if !unchanged {
-					source = e.Source
+					writer = telemetry.WriterOf(e)
 				}
 				group := logs.ResourceLogs().AppendEmpty()
-				telemetry.FillResource(group.Resource(), p.resource, source)
+				writer.Fill(group.Resource(), p.resource)
 				scoped := group.ScopeLogs().AppendEmpty()
 				scope.CopyTo(scoped.Scope())
 				records = scoped.LogRecords()

@@ -13,7 +13,9 @@ import (
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/decode/frame"
 	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
+	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
 
 // origin is the incoming record in which an entry began.
@@ -48,8 +50,12 @@ type serverStream struct {
 func newServerStream(key string, resource pcommon.Resource, clock wallclock.Settings, logger *zap.Logger) *serverStream {
 	s := &serverStream{key: key, resource: pcommon.NewResource()}
 	resource.CopyTo(s.resource)
+	var names decode.Names
+	if container, ok := resource.Attributes().Get(attr.K8sContainerName); ok {
+		names.Container = container.AsString()
+	}
 	s.decoder = decode.New(decode.Options{
-		Clock: clock, Hint: s.hint,
+		Clock: clock, Names: names, Hint: s.hint,
 		Emit: func(e *decode.Entry) { s.part.add(e, s.origin(e.Origin)) },
 		Warn: func(w decode.Warning) { logger.Warn("Check the log: "+w.String(), zap.String("source", key)) },
 	})
@@ -101,12 +107,13 @@ func (s *serverStream) readInbox() {
 	s.decoder.Settle()
 }
 
-// textOf returns a body's text, or false if it surely is no klog and no part of a klog record.
+// textOf returns a body's text, or false if it surely is no record of ours, nor a part of one.
 func (s *serverStream) textOf(body pcommon.Value) (string, bool) {
 	if body.Type() == pcommon.ValueTypeMap {
 		_, hasTime := body.Map().Get("ts")
 		_, hasMessage := body.Map().Get("msg")
-		return body.AsString(), hasTime && hasMessage
+		text := body.AsString()
+		return text, hasTime && hasMessage || audit.Starts(text)
 	}
 	if body.Type() != pcommon.ValueTypeStr && body.Type() != pcommon.ValueTypeBytes {
 		return "", false
@@ -120,7 +127,12 @@ func (s *serverStream) textOf(body pcommon.Value) (string, bool) {
 		return text, true
 	}
 	// The decoder would cut a foreign record into its lines, or into parts, or mend its bytes.
-	return text, klog.IndexHeader(text) >= 0 || strings.Contains(text, "Trace[") || strings.Contains(text, `"ts":`) || s.decoder.Awaits(text)
+	for _, mark := range [...]string{"Trace[", `"ts":`, "auditID"} {
+		if strings.Contains(text, mark) {
+			return text, true
+		}
+	}
+	return text, klog.IndexHeader(text) >= 0 || s.decoder.Awaits(text)
 }
 
 func bodyText(body pcommon.Value) string {

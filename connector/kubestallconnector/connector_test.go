@@ -161,7 +161,7 @@ func lostScheduler() *logtest.Result {
 
 // analyse returns the findings in a whole log, as the command would have them.
 func analyse(log *logtest.Result) []finding {
-	resource := telemetry.FileResource("", nil)
+	resource := log.Logs.ResourceLogs().At(0).Resource()
 	c := &stallConnector{meters: meters{telemetry.ResourceKey(resource): newMeter("", resource)}}
 	for _, found := range logtest.Analyse(incident.Deadlines{}, log) {
 		c.addIncident(found)

@@ -4,16 +4,20 @@ import (
 	"bytes"
 	"strings"
 	"sync"
+	"time"
 	"unicode/utf8"
 
 	"github.com/klogtrace/klogtrace/internal/decode/charset"
 	"github.com/klogtrace/klogtrace/internal/decode/frame"
 	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
+	"github.com/klogtrace/klogtrace/internal/format/audit"
+	"github.com/klogtrace/klogtrace/internal/format/klog"
 )
 
 // Options configure a Decoder.
 type Options struct {
 	Clock wallclock.Settings
+	Names Names
 	// Hint looks ahead in the log; see Survey. It is called at most once, and only if needed.
 	Hint func() wallclock.Hint
 	// Emit receives each entry. The entry and its slices are valid only during the call.
@@ -48,12 +52,20 @@ type writerHistory struct {
 	recent recent
 	// long is the latest part of a record that came in parts.
 	long Entry
+	// record is where a dated line is parsed, which saves an allocation for each.
+	record klog.Record
+
+	// program is what its lines have shown it to be.
+	program     string
+	lookedAhead bool
+	// lastEvent is the time of an audit event since the last klog header.
+	lastEvent time.Time
 }
 
 // New returns a Decoder for a log's first byte.
 func New(options Options) *Decoder {
 	d := &Decoder{histories: map[writer]*writerHistory{}}
-	d.framer = frame.New(d.record)
+	d.framer = frame.New(d.split)
 	d.SetOptions(options)
 	return d
 }
@@ -126,6 +138,22 @@ func (d *Decoder) historyOf(w writer) *writerHistory {
 	return h
 }
 
+// split takes each event of a list as a record of its own.
+func (d *Decoder) split(r *frame.Record) {
+	var events []string
+	if r.Header.Severity == 0 && !r.Rest && audit.Starts(r.Text) {
+		events = audit.Split(r.Text)
+	}
+	if events == nil {
+		d.record(r)
+		return
+	}
+	one := *r
+	for _, one.Text = range events {
+		d.record(&one)
+	}
+}
+
 func (d *Decoder) record(r *frame.Record) {
 	h := d.historyOf(writer{validText(r.Source), r.Stream})
 	text := r.Text
@@ -145,6 +173,8 @@ func (d *Decoder) record(r *frame.Record) {
 		d.count(e)
 		if r.More || len(e.Body) > MaxBody {
 			e.Part = 1
+		}
+		if r.More || e.Part > 0 && e.Event == nil { // a large event is ordinary
 			d.warn(LongRecord)
 		}
 	}
@@ -161,7 +191,7 @@ func (d *Decoder) emit(h *writerHistory, e *Entry) {
 			return
 		}
 		h.long = Entry{
-			Source: e.Source, Origin: e.Origin, Time: e.Time, Severity: e.Severity, File: e.File, Line: e.Line, PID: e.PID,
+			Source: e.Source, Program: e.Program, Origin: e.Origin, Time: e.Time, Severity: e.Severity, File: e.File, Line: e.Line, PID: e.PID,
 			Part: e.Part, TraceID: e.TraceID, SpanID: e.SpanID,
 		}
 		if rest == "" {

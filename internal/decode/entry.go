@@ -5,6 +5,7 @@ package decode
 import (
 	"time"
 
+	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
 	"github.com/klogtrace/klogtrace/internal/format/message"
 	"github.com/klogtrace/klogtrace/internal/format/traceblock"
@@ -18,12 +19,14 @@ type Entry struct {
 	// Source names the writer, where a wrapper does. Origin is frame.Line's.
 	Source string
 	Origin uint64
+	// Program is the writer's program, where its lines or its name show one.
+	Program string
 	// Prefix is the wrapper's text before a line that is not klog.
 	Prefix string
 
 	// Time is that of the record before, for a line that has none. It is zero if nothing gives one.
 	Time time.Time
-	// Severity is zero for a line that is not klog.
+	// Severity is zero for a line in no known format.
 	Severity klog.Severity
 	File     string
 	Line     int
@@ -42,6 +45,9 @@ type Entry struct {
 	// Incomplete marks a damaged block, also one of which no item is left.
 	Incomplete bool
 
+	// Event is set for an audit event.
+	Event *audit.Event
+
 	// TraceID and SpanID tie the record to a trace, where it has one.
 	TraceID [16]byte
 	SpanID  [8]byte
@@ -52,4 +58,9 @@ type Entry struct {
 // Unparsed reports whether the entry is text that was passed through.
 func (e *Entry) Unparsed() bool {
 	return e.Severity == 0 && e.Block == nil && !e.Incomplete
+}
+
+// HasSpans reports whether the entry gives any span.
+func (e *Entry) HasSpans() bool {
+	return e.Block != nil || e.TimedOut != nil || e.Event != nil && e.Event.HasSpan()
 }

@@ -16,6 +16,7 @@ func FuzzDecode(f *testing.F) {
 	for _, form := range logtest.Forms() {
 		f.Add(form(log), uint64(1))
 	}
+	f.Add(someEvents()+logtest.Indented(someEvents()), uint64(2))
 	f.Fuzz(func(t *testing.T, text string, seed uint64) {
 		got := logtest.Decode(text)
 		require.Equal(t, got.Output, logtest.Run{Feed: feedInPieces(t, seed, false)}.Decode(text).Output)

@@ -16,11 +16,12 @@ type IDs struct {
 }
 
 func newIDs(b *traceblock.Block) IDs {
-	key := strconv.FormatInt(b.Number, 10) + "|" + b.Items[0].Name + "|"
+	key := strconv.AppendInt(make([]byte, 0, 96), b.Number, 10)
+	key = append(key, "|"+b.Items[0].Name+"|"...)
 	if b.Anchor != traceblock.EndsAtPrint {
-		key += b.Start.Format("2006-01-02 15:04:05.000|")
+		key = b.Start.AppendFormat(key, "2006-01-02 15:04:05.000|")
 	}
-	return IDs{key: key}
+	return IDs{key: string(key)}
 }
 
 func (ids IDs) sum(what string) [sha256.Size]byte {

@@ -1,11 +1,13 @@
 package decode
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
 	"github.com/klogtrace/klogtrace/internal/decode/frame"
 	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
+	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
 	"github.com/klogtrace/klogtrace/internal/format/message"
 	"github.com/klogtrace/klogtrace/internal/format/traceblock"
@@ -21,20 +23,15 @@ func (d *Decoder) parse(h *writerHistory, r *frame.Record, e *Entry) {
 
 	if header := &r.Header; header.Severity != 0 {
 		e.Severity, e.File, e.Line, e.PID = header.Severity, validText(header.File), header.Line, header.PID
-		printed = wallclock.Printed{At: h.clock.Resolve(header.Stamp, r.Time), Stamp: header.Stamp}
+		printed = wallclock.Printed{At: h.clock.Resolve(header.Stamp, h.timeBeside(r)), Stamp: header.Stamp}
 		d.watchHeader(header.Stamp, printed.At)
 		if said, pairs, ok := klog.AppendPairs(e.Pairs, text); ok {
 			text, e.Pairs, structured = said, pairs, true
 		}
-	} else if rec, ok := klog.ParseJSON(e.Pairs, text); ok {
-		e.Severity, e.File, e.Line, e.Pairs = rec.Severity, rec.File, rec.Line, rec.Pairs
-		printed.At = rec.Time.UTC()
-		h.clock.Absolute(rec.Time, rec.LocalTime)
-		text, structured = rec.Message, len(rec.Pairs) > 0
-		// With pairs the whole line stays, so that a line filter finds their values.
-		if !structured {
-			e.Body = text
-		}
+	} else if audit.Starts(text) && d.parseEvent(h, e) {
+		return
+	} else if said, ok := h.parseDated(e, &printed); ok {
+		text, structured = said, len(e.Pairs) > 0
 	}
 	e.Time = printed.At
 
@@ -53,6 +50,13 @@ func (d *Decoder) parse(h *writerHistory, r *frame.Record, e *Entry) {
 		d.watchVerbosity(e, text, structured)
 	}
 
+	if h.program == "" && !h.lookedAhead {
+		h.lookedAhead, h.program = true, d.options.Hint().Program
+	}
+	if h.program != APIServer {
+		h.learnProgram(e, text)
+		e.Program = cmp.Or(e.Program, d.programOf(h, r.Header.Severity != 0))
+	}
 	if e.Unparsed() {
 		e.Prefix = validText(strings.TrimSpace(r.Prefix))
 	}
@@ -62,6 +66,16 @@ func (d *Decoder) parse(h *writerHistory, r *frame.Record, e *Entry) {
 	if !klog.InRange(e.Time) {
 		e.Time = time.Time{}
 	}
+}
+
+// timeBeside returns a time that shows a header's year and zone: its wrapper's, or that of the audit event just before it.
+func (h *writerHistory) timeBeside(r *frame.Record) time.Time {
+	event := h.lastEvent
+	h.lastEvent = time.Time{}
+	if r.Time.IsZero() && !h.clock.Zoned {
+		return event
+	}
+	return r.Time
 }
 
 // timeOfNeighbour keeps a line that has no time beside the records around it.

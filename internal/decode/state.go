@@ -18,17 +18,18 @@ type State struct {
 
 // SourceState is what has been learned of one writer.
 type SourceState struct {
-	Name   string          `json:"name,omitempty"`
-	Stream string          `json:"stream,omitempty"`
-	Clock  wallclock.State `json:"clock,omitzero"`
-	Recent []Request       `json:"recent,omitempty"`
+	Name    string          `json:"name,omitempty"`
+	Stream  string          `json:"stream,omitempty"`
+	Clock   wallclock.State `json:"clock,omitzero"`
+	Recent  []Request       `json:"recent,omitempty"`
+	Program string          `json:"program,omitempty"`
 }
 
 // State returns a copy of the Decoder's state.
 func (d *Decoder) State() State {
 	state := State{Charset: d.charset, Held: d.framer.State()}
 	for _, h := range d.histories {
-		saved := SourceState{Name: h.name, Stream: h.stream, Clock: h.clock.State}
+		saved := SourceState{Name: h.name, Stream: h.stream, Clock: h.clock.State, Program: h.program}
 		oldest := slices.IndexFunc(h.recent, func(r Request) bool { return h.clock.Last.Sub(r.Printed) <= recentAge })
 		if oldest >= 0 {
 			saved.Recent = slices.Clone(h.recent[oldest:])
@@ -47,7 +48,7 @@ func (d *Decoder) Restore(state State) {
 	clear(d.histories)
 	for _, saved := range state.Sources {
 		h := d.historyOf(writer{saved.Name, saved.Stream})
-		h.clock.State, h.recent = saved.Clock, slices.Clone(saved.Recent)
+		h.clock.State, h.recent, h.program = saved.Clock, slices.Clone(saved.Recent), saved.Program
 	}
 	d.framer.Restore(state.Held)
 }

@@ -11,7 +11,7 @@ import (
 // zoneSearch is how far Survey looks for a zone. Most logs show none, so the search must end.
 const zoneSearch = 4 << 20
 
-// Survey reads ahead in a log for its year and zone. It stops at the first date, once it is past
+// Survey reads ahead in a log for its year, zone and program. It stops at the first date, once it is past
 // zoneSearch or has a zone. A log with no date is taken to have ended by modified.
 func Survey(r io.Reader, modified time.Time) wallclock.Hint {
 	var hint wallclock.Hint
@@ -56,6 +56,9 @@ func Survey(r io.Reader, modified time.Time) wallclock.Hint {
 
 	if hint.NotAfter.IsZero() {
 		hint.NotAfter = modified
+	}
+	if len(d.histories) == 1 {
+		hint.Program = d.last.program
 	}
 	hint.First, hint.LeapDay = d.watch.first, d.watch.leapDay
 	return hint

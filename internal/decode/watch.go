@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/klogtrace/klogtrace/internal/decode/frame"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
 	"github.com/klogtrace/klogtrace/internal/format/message"
 	"github.com/klogtrace/klogtrace/internal/format/traceblock"
@@ -16,7 +17,9 @@ type Stats struct {
 	Records int64
 	// Blocks counts those that gave a root span. Incomplete counts damaged ones, with a root or without.
 	Blocks, Incomplete int64
-	// Unparsed counts records that are not klog.
+	// Events counts audit events.
+	Events int64
+	// Unparsed counts records in no known format.
 	Unparsed int64
 }
 
@@ -25,12 +28,16 @@ func (s *Stats) Add(other Stats) {
 	s.Records += other.Records
 	s.Blocks += other.Blocks
 	s.Incomplete += other.Incomplete
+	s.Events += other.Events
 	s.Unparsed += other.Unparsed
 }
 
 func (d *Decoder) count(e *Entry) {
 	if e.Block != nil && e.Block.Root() != nil {
 		d.stats.Blocks++
+	}
+	if e.Event != nil {
+		d.stats.Events++
 	}
 	if e.Incomplete {
 		d.stats.Incomplete++
@@ -49,10 +56,11 @@ const (
 	BinaryData
 	NewestFirst
 	LowVerbosity
+	UnreadableEvent
 )
 
 // VerbosityAdvice says how to make a server print blocks.
-const VerbosityAdvice = "from Kubernetes 1.31, kube-apiserver prints Trace blocks only with -v=2 or --vmodule=trace=2"
+const VerbosityAdvice = "from Kubernetes 1.31, kube-apiserver prints Trace blocks only with -v=2 or --vmodule=trace=2; its audit log gives spans at any verbosity"
 
 func (w Warning) String() string {
 	switch w {
@@ -61,6 +69,8 @@ func (w Warning) String() string {
 			"and a block keeps at most %d spans, %d deep", MaxBody>>10, traceblock.MaxItems, traceblock.MaxDepth)
 	case BinaryData:
 		return "some bytes are not UTF-8 text; they are kept, with U+FFFD for what is invalid, unless they are only zeros"
+	case UnreadableEvent:
+		return fmt.Sprintf("an audit event is cut short, lacks its id or times, or is over %d MiB; it goes out as a plain record, with no span", frame.MaxEvent>>20)
 	case NewestFirst:
 		return "the log seems to run newest first, which breaks its blocks; reverse it with tac, or export it oldest first"
 	default:
@@ -84,7 +94,7 @@ type watch struct {
 
 func (d *Decoder) warn(w Warning) {
 	// One piece of damage is often both long and binary.
-	sameDamage := w == LongRecord && d.watch.warned&BinaryData != 0 && d.entry.Unparsed()
+	sameDamage := w == LongRecord && d.watch.warned&(BinaryData|UnreadableEvent) != 0 && d.entry.Unparsed()
 	if d.watch.warned&w != 0 || sameDamage {
 		return
 	}

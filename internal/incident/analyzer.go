@@ -37,17 +37,12 @@ type Analyzer struct {
 // cluster holds the evidence of the servers that can share an incident.
 type cluster struct {
 	requests []*Request
-	byTrace  map[traceKey][]*Request
+	byTrace  map[[16]byte][]*Request
 	signs    []*Sign
 
 	// incidents are what the evidence showed when it last changed.
 	incidents []*Incident
 	changed   bool
-}
-
-type traceKey struct {
-	server *Server
-	id     [16]byte
 }
 
 // NewAnalyzer returns an Analyzer that has seen nothing.
@@ -77,7 +72,7 @@ func (a *Analyzer) Add(e *Evidence, now time.Time) {
 
 	c := a.clusters[s.Cluster]
 	if c == nil {
-		c = &cluster{byTrace: map[traceKey][]*Request{}}
+		c = &cluster{byTrace: map[[16]byte][]*Request{}}
 		a.clusters[s.Cluster] = c
 	}
 	isNew := func(f *Fact) bool {
@@ -105,12 +100,11 @@ func (c *cluster) addRequest(r *Request) {
 		c.requests = append(c.requests, r)
 		return
 	}
-	key := traceKey{r.Server, r.TraceID}
-	known := c.byTrace[key]
+	known := c.byTrace[r.TraceID]
 	at := slices.IndexFunc(known, r.isSameAs)
 	if at < 0 {
 		c.requests = append(c.requests, r)
-		c.byTrace[key] = append(known[max(len(known)+1-maxMergeSearch, 0):], r)
+		c.byTrace[r.TraceID] = append(known[max(len(known)+1-maxMergeSearch, 0):], r)
 		return
 	}
 	// A root's times can reach parts that lay too far from each other to be joined.

@@ -18,7 +18,11 @@ const (
 
 // isSameAs reports whether two sights with one trace id are of one request. A client can repeat an audit id.
 func (r *Request) isSameAs(other *Request) bool {
-	return !other.absorbed && r.Seen&other.Seen&asRequest == 0 && r.near(other.Period, sightsApart)
+	if other.absorbed || r.Seen&other.Seen&asRequest != 0 || !r.near(other.Period, sightsApart) {
+		return false
+	}
+	// Nothing need say that an audit log and a server's log belong together.
+	return r.Server == other.Server || r.Audited || other.Audited
 }
 
 // absorb adds what another sight of the request knows. The better witness gives its name and times.
@@ -30,6 +34,7 @@ func (r *Request) absorb(other *Request) {
 	r.Seen |= other.Seen
 	r.arrived = later(r.arrived, other.arrived)
 	r.Timeout = cmp.Or(r.Timeout, other.Timeout)
+	r.Audited = r.Audited || other.Audited
 	r.HasSteps = r.HasSteps || other.HasSteps
 	r.countedSlow = r.countedSlow || other.countedSlow
 	r.countedFailed = r.countedFailed || other.countedFailed

@@ -34,8 +34,9 @@ const (
 	AsStorageCall
 	AsRequestLog
 	AsBlock
+	AsAuditEvent
 
-	asRequest = AsRequestLog | AsBlock
+	asRequest = AsRequestLog | AsBlock | AsAuditEvent
 )
 
 // Request is what is known of one request. As evidence, it is one witness's share of that.
@@ -54,6 +55,8 @@ type Request struct {
 	// Failure is empty if the logs show none.
 	Failure string
 
+	// Audited says that some of this comes from the audit log.
+	Audited bool
 	// Flat says that it comes from a server before 1.26, whose storage and webhook calls are blocks of their own.
 	Flat     bool
 	HasSteps bool

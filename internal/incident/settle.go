@@ -97,7 +97,7 @@ func (a *Analyzer) drop(c *cluster, isOver func(*Fact) bool) {
 		if !isOver(&r.Fact) {
 			return false
 		}
-		delete(c.byTrace, traceKey{r.Server, r.TraceID})
+		delete(c.byTrace, r.TraceID)
 		if r.counts() && (r.IsSlow() || r.Failure != "") {
 			call(a.options.Done, r)
 		}

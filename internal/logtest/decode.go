@@ -42,10 +42,19 @@ func (r *Result) EachAttributes(visit func(pcommon.Map)) {
 	}
 }
 
+// Services returns each service.name in the records, in order of appearance.
+func (r *Result) Services() (names []string) {
+	for _, group := range r.Logs.ResourceLogs().All() {
+		names = append(names, Attrs(group.Resource().Attributes())["service.name"])
+	}
+	return names
+}
+
 // Run says how to decode. Its zero value uses the defaults and one write.
 type Run struct {
 	Clock wallclock.Settings
 	Steps telemetry.Steps
+	Names decode.Names
 	// Feed, if set, writes the text in its own way.
 	Feed func(d *decode.Decoder, text []byte)
 }
@@ -61,6 +70,7 @@ func (run Run) Decode(text string) *Result {
 	batch := &result.Batch
 	decoder := decode.New(decode.Options{
 		Clock: run.Clock,
+		Names: run.Names,
 		Hint:  func() wallclock.Hint { return decode.Survey(strings.NewReader(text), FileTime) },
 		Emit:  batch.Add,
 		Warn:  func(w decode.Warning) { result.Warnings = append(result.Warnings, w) },

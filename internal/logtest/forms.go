@@ -20,7 +20,7 @@ type Form func(log string) string
 func EachLine(wrap func(line string, at time.Time) string) Form {
 	return func(log string) string {
 		var out strings.Builder
-		var at time.Time
+		at := Noon
 		if h, _, ok := klog.ParseHeader(log[max(klog.IndexHeader(log), 0):]); ok {
 			at = stampIn2026(h.Stamp)
 		}

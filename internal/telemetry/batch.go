@@ -11,7 +11,6 @@ import (
 
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
-	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
 
 // ScopeName is the instrumentation scope of all that is built here, whichever way the log came in.
@@ -40,6 +39,8 @@ func (b *Batch) Add(e *decode.Entry) {
 	b.items, b.text = b.items+1, b.text+len(e.Body)
 	if e.Block != nil {
 		b.items += len(e.Block.Items)
+	} else if e.HasSpans() {
+		b.items++
 	}
 }
 
@@ -68,9 +69,9 @@ func (b *Batch) Reset() {
 // Logs builds one record for each entry. fileName may be empty.
 func (b *Batch) Logs(resource pcommon.Resource, fileName string, observed time.Time) plog.Logs {
 	logs := plog.NewLogs()
-	groups := bySource[plog.LogRecordSlice]{create: func(source string) plog.LogRecordSlice {
+	groups := byWriter[plog.LogRecordSlice]{create: func(w Writer) plog.LogRecordSlice {
 		group := logs.ResourceLogs().AppendEmpty()
-		FillResource(group.Resource(), resource, source)
+		w.Fill(group.Resource(), resource)
 		scope := group.ScopeLogs().AppendEmpty()
 		scope.Scope().SetName(ScopeName)
 		if logs.ResourceLogs().Len() == 1 {
@@ -80,19 +81,19 @@ func (b *Batch) Logs(resource pcommon.Resource, fileName string, observed time.T
 	}}
 	observedAt := pcommon.NewTimestampFromTime(observed)
 	for i := range b.entries {
-		record := groups.of(b.entries[i].Source).AppendEmpty()
+		record := groups.of(WriterOf(&b.entries[i])).AppendEmpty()
 		record.SetObservedTimestamp(observedAt)
 		FillRecord(record, &b.entries[i], fileName)
 	}
 	return logs
 }
 
-// Traces builds the spans of the batch's blocks and time-outs.
+// Traces builds the spans of the batch's blocks, time-outs and audit events.
 func (b *Batch) Traces(resource pcommon.Resource, steps Steps) ptrace.Traces {
 	traces := ptrace.NewTraces()
-	groups := bySource[ptrace.SpanSlice]{create: func(source string) ptrace.SpanSlice {
+	groups := byWriter[ptrace.SpanSlice]{create: func(w Writer) ptrace.SpanSlice {
 		group := traces.ResourceSpans().AppendEmpty()
-		FillResource(group.Resource(), resource, source)
+		w.Fill(group.Resource(), resource)
 		scope := group.ScopeSpans().AppendEmpty()
 		scope.Scope().SetName(ScopeName)
 		if traces.ResourceSpans().Len() == 1 {
@@ -103,33 +104,28 @@ func (b *Batch) Traces(resource pcommon.Resource, steps Steps) ptrace.Traces {
 	for i := range b.entries {
 		switch e := &b.entries[i]; {
 		case e.Block != nil:
-			addBlock(groups.of(e.Source), e, steps)
+			addBlock(groups.of(WriterOf(e)), e, steps)
 		case e.TimedOut != nil:
-			addTimeout(groups.of(e.Source), e)
+			addTimeout(groups.of(WriterOf(e)), e)
+		case e.HasSpans():
+			addEvent(groups.of(WriterOf(e)), e)
 		}
 	}
 	return traces
 }
 
-// FillResource copies base, and adds the source that a wrapper named.
-func FillResource(resource, base pcommon.Resource, source string) {
-	base.CopyTo(resource)
-	putText(resource.Attributes(), attr.LogSource, source)
-}
-
-// bySource makes one T for each source. A batch has few, so a list beats a map.
-type bySource[T any] struct {
-	create  func(source string) T
-	sources []string
+// byWriter makes one T for each writer. A batch has few, so a list beats a map.
+type byWriter[T any] struct {
+	create  func(Writer) T
+	writers []Writer
 	values  []T
 }
 
-func (g *bySource[T]) of(source string) T {
-	for i, known := range g.sources {
-		if known == source {
-			return g.values[i]
-		}
+func (g *byWriter[T]) of(w Writer) T {
+	w = w.OrServer()
+	if i := slices.Index(g.writers, w); i >= 0 {
+		return g.values[i]
 	}
-	g.sources, g.values = append(g.sources, source), append(g.values, g.create(source))
+	g.writers, g.values = append(g.writers, w), append(g.values, g.create(w))
 	return g.values[len(g.values)-1]
 }

@@ -1,8 +1,6 @@
 package telemetry
 
 import (
-	"time"
-
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
@@ -57,6 +55,8 @@ func FillRecord(record plog.LogRecord, e *decode.Entry, fileName string) {
 		putItem(attrs, e, 0)
 		attrs.PutInt(attr.TraceDurationMS, e.Block.Root().To.Milliseconds())
 		trimToBudget(attrs)
+	case e.Event != nil:
+		putEventRecord(attrs, e.Event)
 	case e.Incomplete:
 		attrs.PutBool(attr.TraceIncomplete, true)
 	default:
@@ -70,6 +70,8 @@ func recordAttrCount(e *decode.Entry) int {
 	switch {
 	case e.Block != nil:
 		return header + 1 + itemAttrCount(&e.Block.Items[0])
+	case e.Event != nil:
+		return header + eventAttrCount + len(e.Event.Latencies)
 	case e.Message.Path != "":
 		return header + len(e.Pairs) + message + roomForSubject
 	default:
@@ -94,7 +96,7 @@ func putMessage(attrs pcommon.Map, m *message.Message) {
 		if m.Status != 0 {
 			attrs.PutInt(attr.HTTPResponseStatusCode, int64(m.Status))
 		}
-		attrs.PutDouble(attr.RequestDurationMS, float64(m.Elapsed)/float64(time.Millisecond))
+		attrs.PutDouble(attr.RequestDurationMS, milliseconds(m.Elapsed))
 	case message.PostTimeout, message.Aborted:
 		attrs.PutStr(attr.ErrorType, attr.ErrorTimeout)
 	case message.WebhookFailed:

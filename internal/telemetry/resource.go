@@ -1,43 +1,58 @@
 package telemetry
 
 import (
+	"cmp"
 	"maps"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
+	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
+	"github.com/klogtrace/klogtrace/internal/kube/podlog"
 )
 
-// DefaultService is service.name where nothing else gives one.
-const DefaultService = "kube-apiserver"
-
-// kubeletPaths match /var/log/pods/NAMESPACE_POD_UID/CONTAINER/N.log and /var/log/containers/POD_NAMESPACE_CONTAINER-ID.log.
-var kubeletPaths = []*regexp.Regexp{
-	regexp.MustCompile(`(?:^|/)(?P<namespace>[^_/]+)_(?P<pod>[^_/]+)_[0-9a-zA-Z-]+/(?P<container>[^/]+)/\d+\.log[^/]*$`),
-	regexp.MustCompile(`(?:^|/)(?P<pod>[^_/]+)_(?P<namespace>[^_/]+)_(?P<container>[^/]+)-[0-9a-f]{64}\.log$`),
-}
-
 // FileResource describes the writer of the file at path. The user's attributes win.
+// It has a service.name only if the user set one, since each entry can show its own.
 func FileResource(path string, user map[string]string) pcommon.Resource {
 	resource := pcommon.NewResource()
 	attrs := resource.Attributes()
-	attrs.PutStr(attr.ServiceName, DefaultService)
-	for _, pattern := range kubeletPaths {
-		if match := pattern.FindStringSubmatch(ValidName(filepath.ToSlash(path))); match != nil {
-			attrs.PutStr(attr.K8sNamespaceName, match[pattern.SubexpIndex("namespace")])
-			attrs.PutStr(attr.K8sPodName, match[pattern.SubexpIndex("pod")])
-			attrs.PutStr(attr.K8sContainerName, match[pattern.SubexpIndex("container")])
-		}
-	}
+	container := podlog.ParsePath(path)
+	putText(attrs, attr.K8sNamespaceName, container.Namespace)
+	putText(attrs, attr.K8sPodName, container.Pod)
+	putText(attrs, attr.K8sContainerName, container.Name)
 	for _, key := range slices.Sorted(maps.Keys(user)) {
 		putText(attrs, key, user[key]) // an unset environment variable gives an empty value
 	}
 	return resource
+}
+
+// Writer is what an entry itself says of its resource.
+type Writer struct {
+	source, program string
+}
+
+// WriterOf returns the entry's writer.
+func WriterOf(e *decode.Entry) Writer {
+	return Writer{e.Source, e.Program}
+}
+
+// OrServer makes kube-apiserver of a writer that shows no program.
+func (w Writer) OrServer() Writer {
+	return Writer{w.source, cmp.Or(w.program, decode.APIServer)}
+}
+
+// Fill describes the writer in resource. The attributes of base are copied too, and its service.name wins.
+func (w Writer) Fill(resource, base pcommon.Resource) {
+	attrs := resource.Attributes()
+	putText(attrs, attr.ServiceName, w.program)
+	for key, value := range base.Attributes().All() {
+		value.CopyTo(attrs.PutEmpty(key))
+	}
+	resource.SetDroppedAttributesCount(base.DroppedAttributesCount())
+	putText(attrs, attr.LogSource, w.source)
 }
 
 // ValidName makes a file's name, which can be any bytes, fit for OTLP.

@@ -60,7 +60,7 @@ func TestMessagesRawAndParsed(t *testing.T) {
 		`attempting to acquire leader lease ops/a.example.com...`:                                           "ops|leases|a.example.com|leader_election",
 		`"Failed to renew lease" lock="ops/lock" err="context deadline exceeded"`:                           "ops|leases|lock|leader_election",
 		`Failed to update lock: Put "https://10.0.0.1:443` + leases + `ops/leases/x?timeout=5s": EOF`:       "ops|leases|x|leader_election",
-		`error retrieving resource lock ops/x: Get "https://h/api/v1/namespaces/ops/endpoints/x": EOF`:      "ops|endpoints|x|",
+		`error retrieving resource lock ops/x: Get "https://h/api/v1/namespaces/ops/endpoints/x": EOF`:      "ops|endpoints|x|leader_election",
 		`"Failed to ensure lease exists" err="Get \"https://h` + leases + `kube-node-lease/leases/n\": x"`:  "kube-node-lease|leases|n|node_heartbeat",
 		`"Failed to update lease" err="Cannot be fulfilled on leases.coordination.k8s.io \"n1\": changed"`:  "|leases|n1|node_heartbeat",
 		`"Failed to update lease" err="on leases.coordination.k8s.io \"` + identity + `\": changed"`:        "|leases|" + identity + "|apiserver_identity",

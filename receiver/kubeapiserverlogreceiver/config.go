@@ -14,6 +14,9 @@ import (
 const (
 	startAtBeginning = "beginning"
 	startAtEnd       = "end"
+
+	allEvents     = "all"
+	notableEvents = "notable"
 )
 
 // Config holds the receiver's settings.
@@ -35,6 +38,8 @@ type Config struct {
 	Year int `mapstructure:"year"`
 	// Steps is "spans" or "events".
 	Steps string `mapstructure:"steps"`
+	// AuditEvents is "all" or "notable", which keeps only slow, failed and lease events as records. Empty means "all".
+	AuditEvents string `mapstructure:"audit_events"`
 	// ForceFlushPeriod is how long an unfinished line or block waits for its rest.
 	ForceFlushPeriod time.Duration `mapstructure:"force_flush_period"`
 
@@ -49,6 +54,9 @@ func (c *Config) Validate() error {
 		err = errors.Join(err, errors.New("'include' must list at least one file or glob"))
 	} else if _, globErr := matcher.New(c.fileconsumer().Criteria); globErr != nil {
 		err = errors.Join(err, fmt.Errorf("'include' and 'exclude' must be valid globs: %w", globErr))
+	}
+	if c.AuditEvents != "" && c.AuditEvents != allEvents && c.AuditEvents != notableEvents {
+		err = errors.Join(err, fmt.Errorf("'audit_events' must be %q or %q, got %q", allEvents, notableEvents, c.AuditEvents))
 	}
 	if c.StartAt != startAtBeginning && c.StartAt != startAtEnd {
 		err = errors.Join(err, fmt.Errorf("'start_at' must be %q or %q, got %q", startAtBeginning, startAtEnd, c.StartAt))

@@ -111,6 +111,7 @@ func (s *fileSet) decode(ctx context.Context, f *file) {
 func (s *fileSet) with(ctx context.Context, f *file, step func(*decode.Decoder)) {
 	options := decode.Options{
 		Clock: s.decoding.Clock,
+		Names: decode.NamesOf(f.path),
 		Hint:  func() wallclock.Hint { return logfile.Survey(ctx, f.path, f.offset) },
 		Emit: func(e *decode.Entry) {
 			if s.sender.add(e) {

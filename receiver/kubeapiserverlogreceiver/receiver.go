@@ -59,6 +59,7 @@ func newFileReceiver(set receiver.Settings, config *Config) (*fileReceiver, erro
 	if err != nil {
 		return nil, err
 	}
+	sender.onlyNotable = config.AuditEvents == notableEvents
 	return &fileReceiver{
 		set: set, config: config, sender: sender, polled: make(chan struct{}), turn: make(chan struct{}, 1),
 		files: &fileSet{logger: set.Logger, config: config, decoding: decoding, sender: sender},
@@ -146,6 +147,7 @@ func (r *fileReceiver) endPoll(ctx context.Context) (saved func() checkpoint, ch
 		total := r.sender.total
 		r.set.Logger.Info("Caught up with the log files",
 			zap.Int64("records", total.Records), zap.Int64("blocks", total.Blocks),
+			zap.Int64("audit_events", total.Events),
 			zap.Int64("incomplete_blocks", total.Incomplete), zap.Int64("unparsed_lines", total.Unparsed))
 	}
 	select {

@@ -34,6 +34,9 @@ type sender struct {
 	metrics *metadata.TelemetryBuilder
 	steps   telemetry.Steps
 
+	// onlyNotable leaves out the routine audit events. inRoutine is set from one's first part to its last.
+	onlyNotable, inRoutine bool
+
 	batch telemetry.Batch
 	total decode.Stats
 }
@@ -49,7 +52,10 @@ func newSender(set receiver.Settings, steps telemetry.Steps) (*sender, error) {
 
 // add reports whether the batch should now be sent.
 func (s *sender) add(e *decode.Entry) bool {
-	if s.logs != nil || e.Block != nil || e.TimedOut != nil {
+	if e.Part <= 1 {
+		s.inRoutine = s.onlyNotable && e.Event != nil && !e.Event.IsNotable()
+	}
+	if s.logs != nil && !s.inRoutine || e.HasSpans() {
 		s.batch.Add(e)
 	}
 	return s.batch.Full()

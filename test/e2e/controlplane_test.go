@@ -37,20 +37,21 @@ func serviceAccountKey(t *testing.T) string {
 	return logtest.WriteFile(t, "sa.key", string(pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der})))
 }
 
-func startControlPlane(t *testing.T) *controlPlane {
+func startControlPlane(t *testing.T, flags ...string) *controlPlane {
 	t.Helper()
 	dir, token, key, port := t.TempDir(), rand.Text(), serviceAccountKey(t), process.FreePort(t)
 	client, peer := "http://127.0.0.1:"+process.FreePort(t), "http://127.0.0.1:"+process.FreePort(t)
 	c := &controlPlane{auditLog: filepath.Join(dir, "audit.log")}
 	c.etcd = process.Start(t, nil, condaProgram(t, "etcd"), "--listen-client-urls="+client, "--advertise-client-urls="+client,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
-	c.apiserver = process.Start(t, []string{"TZ=UTC"}, condaProgram(t, "kube-apiserver"), "-v=2",
-		"--etcd-servers="+client, "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+port,
-		"--endpoint-reconciler-type=none", "--cert-dir="+dir, "--authorization-mode=RBAC", "--service-cluster-ip-range=10.96.0.0/24",
-		"--token-auth-file="+logtest.WriteFile(t, "tokens.csv", token+",test,1,system:masters\n"),
-		"--service-account-key-file="+key, "--service-account-signing-key-file="+key, "--service-account-issuer=test",
-		"--audit-log-path="+c.auditLog, "--audit-policy-file="+logtest.WriteFile(t, "policy.yaml",
-			"apiVersion: audit.k8s.io/v1\nkind: Policy\nomitStages: [RequestReceived]\nrules: [{level: Metadata}]"))
+	c.apiserver = process.Start(t, []string{"TZ=UTC"}, condaProgram(t, "kube-apiserver"), append([]string{
+		"--etcd-servers=" + client, "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port=" + port,
+		"--endpoint-reconciler-type=none", "--cert-dir=" + dir, "--authorization-mode=RBAC", "--service-cluster-ip-range=10.96.0.0/24",
+		"--token-auth-file=" + logtest.WriteFile(t, "tokens.csv", token+",test,1,system:masters\n"),
+		"--service-account-key-file=" + key, "--service-account-signing-key-file=" + key, "--service-account-issuer=test",
+		"--audit-log-path=" + c.auditLog, "--audit-policy-file=" + logtest.WriteFile(t, "policy.yaml",
+			"apiVersion: audit.k8s.io/v1\nkind: Policy\nomitStages: [RequestReceived]\nrules: [{level: Metadata}]"),
+	}, flags...)...)
 	c.kubeconfig = logtest.WriteFile(t, "kubeconfig", fmt.Sprintf(`apiVersion: v1
 kind: Config
 current-context: test

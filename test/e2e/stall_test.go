@@ -62,7 +62,7 @@ func (c *controlPlane) auditEvent(t *testing.T, id string) (event gjson.Result) 
 func TestEtcdStallsUnderARealScheduler(t *testing.T) {
 	otlp, jaeger := startJaeger(t)
 	store := startLogStore(t)
-	cluster := startControlPlane(t)
+	cluster := startControlPlane(t, "-v=2")
 	scheduler := cluster.startScheduler(t, "kube-scheduler")
 	patient := cluster.startScheduler(t, "patient", "--leader-elect-lease-duration=137s", "--leader-elect-renew-deadline=107s")
 	collector := newNode(t, "jaeger.yaml", cluster.apiserver.LogPath, "JAEGER_URL="+otlp, "NODE_NAME=node1")
@@ -92,9 +92,11 @@ func TestEtcdStallsUnderARealScheduler(t *testing.T) {
 			for _, part := range append(trace.Get("spans").Array(), trace) {
 				assert.Empty(t, part.Get("warnings").Array())
 			}
-			etcd := trace.Get(`spans.#(operationName=="GuaranteedUpdate etcd3")`)
-			assert.Equal(t, "etcd", tag(etcd, "db.system.name"))
-			assert.Equal(t, root.Get("spanID").Str, etcd.Get("references.0.spanID").Str)
+			// A handler that times out can print its block before its etcd call has ended, and so without it.
+			if etcd := trace.Get(`spans.#(operationName=="GuaranteedUpdate etcd3")`); succeeded || etcd.Exists() {
+				assert.Equal(t, "etcd", tag(etcd, "db.system.name"))
+				assert.Equal(t, root.Get("spanID").Str, etcd.Get("references.0.spanID").Str)
+			}
 
 			event := cluster.auditEvent(t, tag(root, "kube.audit.id"))
 			traceID := strings.ReplaceAll(event.Get("auditID").Str, "-", "")
@@ -134,6 +136,55 @@ func TestEtcdStallsUnderARealScheduler(t *testing.T) {
 		}
 		assert.Positive(t, process.Metric(process.Get(t, collector.ownMetrics), "otelcol_kube_apiserver_log_blocks"))
 	})
+}
+
+func TestDefaultVerbosityGivesSpansThroughTheAuditLog(t *testing.T) {
+	otlp, jaeger := startJaeger(t)
+	cluster := startControlPlane(t)
+	scheduler := cluster.startScheduler(t, "kube-scheduler")
+	newNode(t, "jaeger.yaml", cluster.apiserver.LogPath, "AUDIT_FILES="+cluster.auditLog, "JAEGER_URL="+otlp, "NODE_NAME=node1").start(t)
+
+	cluster.etcd.Signal(syscall.SIGSTOP)
+	process.Await(t, "the scheduler to lose its lease", scheduler.Exited)
+	cluster.etcd.Signal(syscall.SIGCONT)
+
+	trace, span := awaitSpan(t, jaeger, "kube.lease.name", "kube-scheduler", func(span gjson.Result) bool {
+		return span.Get("operationName").Str == "Update leases" && tag(span, "error") == "true"
+	})
+	require.NotContains(t, cluster.apiserver.Log(), "Trace[")
+	assert.Len(t, trace.Get("spans").Array(), 1)
+	assert.Equal(t, "audit", tag(span, "kube.trace.item"))
+	assert.Equal(t, "kube-system", tag(span, "kube.namespace.name"))
+	event := cluster.auditEvent(t, tag(span, "kube.audit.id"))
+	assert.Equal(t, event.Get("responseStatus.code").String(), tag(span, "http.response.status_code"))
+	assert.Equal(t, event.Get("requestReceivedTimestamp").Time().UnixMicro(), span.Get("startTime").Int())
+	assert.Greater(t, span.Get("duration").Int(), int64(4e6))
+}
+
+func TestWholeEventsAmongTheServersOwnOutput(t *testing.T) {
+	policy := logtest.WriteFile(t, "policy.yaml", "apiVersion: audit.k8s.io/v1\nkind: Policy\nrules: [{level: RequestResponse}]")
+	cluster := startControlPlane(t, "--audit-log-path=-", "--audit-policy-file="+policy)
+	secret := logtest.WriteFile(t, "secret", strings.Repeat("hunter2", 140_000))
+	cluster.etcd.Signal(syscall.SIGSTOP)
+	resume := time.AfterFunc(3*time.Second, func() { cluster.etcd.Signal(syscall.SIGCONT) })
+	defer resume.Stop()
+	out, err := cluster.kubectl(t, "create", "configmap", "large", "-n", "kube-system", "--from-file="+secret)
+	require.NoError(t, err, out)
+
+	var got *logtest.Result
+	isCreate := func(s logtest.Span) bool {
+		return s.Name == "Create configmaps" && s.Attrs["kube.object.name"] == "large"
+	}
+	process.Await(t, "the span of an event of two megabytes", func() bool {
+		got = logtest.Decode(cluster.apiserver.Log())
+		return slices.ContainsFunc(got.Spans, isCreate)
+	})
+	assert.Equal(t, "test", got.Spans[slices.IndexFunc(got.Spans, isCreate)].Attrs["user.name"])
+	assert.Equal(t, []string{"kube-apiserver"}, got.Services())
+	for i := range got.Records {
+		got.Records[i].Body = ""
+	}
+	assert.NotContains(t, logtest.JSON(got.Output), "hunter2")
 }
 
 func TestDaemonSetPassesAServerSideDryRun(t *testing.T) {

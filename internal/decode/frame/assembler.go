@@ -100,7 +100,7 @@ func (a *assembler) continuesWith(l *Line) bool {
 func (f *Framer) Awaits(text string) bool {
 	first := Line{Alone: true}
 	first.Text, _, _ = strings.Cut(text, "\n")
-	return len(f.fragments) > 0 || slices.ContainsFunc(f.assemblers, func(a *assembler) bool {
+	return len(f.fragments) > 0 || f.document != nil || slices.ContainsFunc(f.assemblers, func(a *assembler) bool {
 		return a.open && (a.block != nil || a.continuesWith(&first))
 	})
 }
@@ -174,8 +174,12 @@ func (f *Framer) close(a *assembler) {
 
 func (f *Framer) closeAll() {
 	// Closing a block replays the stray lines in it, which can open records of any source.
-	for len(f.waiting) > 0 {
-		f.closeBlock(f.waiting[0])
+	for len(f.waiting) > 0 || f.document != nil {
+		if f.document != nil {
+			f.dropDocument(lastReplay)
+		} else {
+			f.closeBlock(f.waiting[0])
+		}
 	}
 	for _, a := range f.assemblers {
 		f.close(a)

@@ -5,17 +5,18 @@ import (
 	"unicode/utf8"
 
 	"github.com/klogtrace/klogtrace/internal/format/klog"
+	"github.com/klogtrace/klogtrace/internal/format/zap"
 )
 
 // isForeign reports whether a line with no header was plainly written by something other than klog.
 func isForeign(line string) bool {
-	for _, start := range [...]string{"Flag --", "==> ", "==== ", "Log file created at: ", "[restful] ", "time=", "-- "} {
+	for _, start := range [...]string{"Flag --", "==> ", "==== ", "Log file created at: ", "[restful] ", "time=", "-- ", "raft20"} {
 		if strings.HasPrefix(line, start) {
 			return true
 		}
 	}
 	isOtherJSON := strings.HasPrefix(line, `{"`) && strings.Contains(line, `"msg":`)
-	return isOtherJSON || klog.StartsJSON(line) || isBinary(line) || startsWithDate(line)
+	return isOtherJSON || klog.StartsJSON(line) || isBinary(line) || startsWithDate(line) || zap.Starts(line)
 }
 
 // startsWithDate matches "2006-01-02" and "2006/01/02", with which other loggers start their lines.

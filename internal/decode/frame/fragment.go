@@ -23,12 +23,21 @@ func (fr *fragment) empty() bool {
 func (f *Framer) extend(fr *fragment, text string) {
 	fr.age = 0
 	for len(fr.buf)+len(text) > MaxRecord {
-		room := MaxRecord - len(fr.buf)
-		fr.buf, text = append(fr.buf, text[:room]...), text[room:]
+		text = fr.fill(text, MaxRecord)
+		if fr.owner == nil && len(fr.buf)+len(text) <= limitOf(fr.buf) {
+			break
+		}
 		sent := f.drain(fr)
 		fr.buf = slices.Delete(fr.buf, 0, sent)
 	}
 	fr.buf = append(fr.buf, text...)
+}
+
+// fill adds text up to a length of size, and returns the rest.
+func (fr *fragment) fill(text string, size int) string {
+	room := max(size-len(fr.buf), 0)
+	fr.buf = append(fr.buf, text[:room]...)
+	return text[room:]
 }
 
 // drain sends on the front of a full fragment, and returns its length.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
 	"github.com/klogtrace/klogtrace/internal/format/traceblock"
 	"github.com/klogtrace/klogtrace/internal/format/unwrap"
@@ -32,9 +33,10 @@ type Line struct {
 	// record before it only if it looks like a part of it.
 	Alone bool
 
-	depth uint8 // wrappers removed
-	cut   bool  // it is the first MaxRecord bytes of a longer line
-	whole bool  // it is known to hold one record
+	depth   uint8 // wrappers removed
+	cut     bool  // it is the first MaxRecord bytes of a longer line
+	whole   bool  // it is known to hold one record
+	replays uint8 // see lastReplay
 }
 
 // Record is a klog record with all its lines, or text that is none.
@@ -54,6 +56,7 @@ type Framer struct {
 	tail      fragment // the line being written
 	fragments []*fragment
 	prefixes  unwrap.Prefixes
+	document  *document
 
 	assemblers []*assembler
 	recent     *assembler
@@ -123,6 +126,9 @@ func (f *Framer) route(l *Line) {
 		if !l.cut {
 			l.Text = unwrap.Mend(strings.TrimRight(l.Text, "\r"))
 		}
+		if f.document != nil && f.offerToDocument(l) {
+			return
+		}
 		if len(f.waiting) > 0 && f.offerToBlock(l) {
 			return
 		}
@@ -132,6 +138,10 @@ func (f *Framer) route(l *Line) {
 		}
 		if marker := traceblock.Marker(l.Text); marker != "" {
 			f.startBareBlock(l, marker)
+			return
+		}
+		if !l.cut && audit.Starts(l.Text) {
+			f.startEvent(l)
 			return
 		}
 		if l.depth == maxWrappers || f.isIndentedPart(l) || !f.peel(l) {
@@ -192,7 +202,7 @@ func (f *Framer) startBareBlock(l *Line, marker string) {
 
 // other takes a line that starts no record.
 func (f *Framer) other(l *Line) {
-	if !l.whole && f.splitJunk(l) {
+	if f.openDocument(l) || !l.whole && f.splitJunk(l) {
 		return
 	}
 	a := f.find(l)

@@ -36,8 +36,15 @@ func (f *Framer) Tick(patience int) {
 			expired = true
 		}
 	}
+	if d := f.document; d != nil {
+		d.age++
+		if d.age >= patience {
+			f.dropDocument(lastReplay)
+			expired = true
+		}
+	}
 	// The line being written may be the next of an open record.
-	writing := !f.tail.empty() || len(f.fragments) > 0
+	writing := !f.tail.empty() || len(f.fragments) > 0 || f.document != nil
 	for _, a := range f.assemblers {
 		if !a.open {
 			continue
@@ -101,6 +108,9 @@ func (f *Framer) Settle() {
 // Held returns about how many bytes are waiting.
 func (f *Framer) Held() int {
 	n := len(f.tail.buf)
+	if f.document != nil {
+		n += f.document.size + 1
+	}
 	for _, fr := range f.fragments {
 		n += len(fr.buf) + 1
 	}
@@ -132,6 +142,9 @@ func (f *Framer) checkHeld(written int) {
 
 // HeldOrigins yields the Origin of each line that can still start a record.
 func (f *Framer) HeldOrigins(yield func(uint64)) {
+	for _, l := range f.documentLines() {
+		yield(l.Origin)
+	}
 	for _, fr := range f.fragments {
 		yield(fr.line.Origin)
 	}

@@ -49,6 +49,9 @@ func (f *Framer) State() State {
 			}
 		}
 	}
+	for _, l := range f.documentLines() {
+		add(&l, []byte(l.Text), false)
+	}
 	for _, fr := range f.fragments {
 		add(&fr.line, bytes.Clone(fr.buf), true)
 	}

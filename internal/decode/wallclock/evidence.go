@@ -80,18 +80,22 @@ func (c *Clock) ClockOnly(clock time.Duration, near time.Time) (time.Time, bool)
 	return midnight.Add(clock - c.Offset).UTC(), true
 }
 
-// Absolute takes in the time of a JSON record. If local is set, t carries the writer's zone,
+// Absolute takes in the time of a record that has a full one. If local is set, t carries the writer's zone,
 // which holds for the headers around it too if their clocks agree.
 func (c *Clock) Absolute(t time.Time, local bool) {
 	c.Dated = true
+	local = local && c.Settings.Zone == nil
+	offset := zoneOffset(t, t.Location())
 	if c.month == 0 {
 		c.Last = t.UTC()
+		if local && offset != 0 { // many loggers write UTC whatever the zone
+			c.Offset, c.Zoned = offset, true
+		}
 		return
 	}
-	if !local || c.Settings.Zone != nil {
+	if !local {
 		return
 	}
-	offset := zoneOffset(t, t.Location())
 	lastWall, tWall := c.Last.Add(c.Offset), t.UTC().Add(offset)
 	if tWall.AddDate(lastWall.Year()-tWall.Year(), 0, 0).Sub(lastWall).Abs() < zoneStep/2 {
 		c.Last, c.Offset, c.Zoned = lastWall.Add(-offset), offset, true

@@ -27,6 +27,8 @@ type Hint struct {
 	Zoned  bool
 	// First is the stamp of its first header, if it has one.
 	First klog.Stamp
+	// Program is what wrote it, if it has one writer whose first lines show that.
+	Program string
 }
 
 // State is what a Clock has learned. It is stored in checkpoints.

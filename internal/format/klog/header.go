@@ -75,7 +75,7 @@ func ParseHeader(line string) (h Header, body string, ok bool) {
 	if end < 0 {
 		return Header{}, "", false
 	}
-	h.File, h.Line, ok = splitCaller(rest[:end])
+	h.File, h.Line, ok = SplitCaller(rest[:end])
 	if !ok || strings.IndexByte(h.File, ' ') >= 0 {
 		return Header{}, "", false
 	}
@@ -131,7 +131,8 @@ func ParseClock(s string) (time.Duration, bool) {
 	return time.Duration(hour*3600+minute*60+second)*time.Second + time.Duration(nanos), true
 }
 
-func splitCaller(caller string) (file string, line int, ok bool) {
+// SplitCaller reads "FILE:LINE".
+func SplitCaller(caller string) (file string, line int, ok bool) {
 	colon := strings.LastIndexByte(caller, ':')
 	if colon <= 0 {
 		return "", 0, false

@@ -8,8 +8,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// JSONRecord is a line of --logging-format=json, or of a zap logger such as the etcd client's.
-type JSONRecord struct {
+// Record is a line that carries its own date: klog's JSON format, or another logger's.
+type Record struct {
 	Time time.Time
 	// LocalTime says that Time was printed as text, in the writer's own zone.
 	LocalTime bool
@@ -37,50 +37,64 @@ func StartsJSON(s string) bool {
 }
 
 // ParseJSON reads an object that has "ts" and "msg". Its other members are appended to dst.
-func ParseJSON(dst []Pair, line string) (JSONRecord, bool) {
+func ParseJSON(dst []Pair, line string) (Record, bool) {
 	if !strings.HasPrefix(line, "{") || !ValidJSON(line) {
-		return JSONRecord{}, false
+		return Record{}, false
 	}
 	// Only errors lack "v" (component-base/logs/json, from 1.23).
-	rec := JSONRecord{Severity: Error, Pairs: dst}
+	rec := Record{Severity: Error, Pairs: dst}
 	var hasMessage, hasLevel bool
 	gjson.Parse(line).ForEach(func(key, value gjson.Result) bool {
 		switch {
 		case key.Str == "ts" && rec.Time.IsZero():
-			rec.Time = jsonTime(value)
-			rec.LocalTime = value.Type == gjson.String && rec.Time.Location() != NoZone
+			rec.SetTime(value)
 		case key.Str == "msg" && !hasMessage:
 			rec.Message, hasMessage = strings.TrimRight(value.String(), "\n"), true
 		case key.Str == "caller" && rec.File == "" && isCaller(value.Str):
-			rec.File, rec.Line, _ = splitCaller(value.Str)
-		case key.Str == "level" && !hasMessage && severityByName[value.Str] != 0:
-			rec.Severity, hasLevel = severityByName[value.Str], true
+			rec.File, rec.Line, _ = SplitCaller(value.Str)
+		case key.Str == "level" && !hasMessage && SeverityByName(value.Str) != 0:
+			rec.Severity, hasLevel = SeverityByName(value.Str), true
 		case key.Str == "v" && value.Type == gjson.Number:
 			if !hasLevel {
 				rec.Severity = Info
 			}
-		case len(rec.Pairs)-len(dst) >= MaxPairs:
-		case value.Type == gjson.String:
-			rec.Pairs = append(rec.Pairs, Pair{Key: key.Str, Value: value.Str})
-		default:
-			rec.Pairs = append(rec.Pairs, Pair{Key: key.Str, Value: value.Raw, Bare: true})
+		case len(rec.Pairs)-len(dst) < MaxPairs:
+			rec.Pairs = append(rec.Pairs, JSONPair(key, value))
 		}
 		return true
 	})
 	return rec, hasMessage && !rec.Time.IsZero()
 }
 
+// JSONPair makes a pair of an object's member.
+func JSONPair(key, value gjson.Result) Pair {
+	if value.Type == gjson.String {
+		return Pair{Key: key.Str, Value: value.Str}
+	}
+	return Pair{Key: key.Str, Value: value.Raw, Bare: true}
+}
+
 func isCaller(s string) bool {
-	_, _, ok := splitCaller(s)
+	_, _, ok := SplitCaller(s)
 	return ok
 }
 
+// SeverityByName reads a level as zap and logrus spell it. It returns zero for any other word.
+func SeverityByName(name string) Severity {
+	return severityByName[strings.ToLower(name)]
+}
+
 var severityByName = map[string]Severity{
-	"debug": Debug, "info": Info, "warn": Warning, "warning": Warning, "error": Error,
+	"trace": Debug, "debug": Debug, "info": Info, "warn": Warning, "warning": Warning, "error": Error,
 	"dpanic": Fatal, "panic": Fatal, "fatal": Fatal,
 }
 
-// jsonTime reads ISO 8601, Kubernetes' milliseconds or zap's seconds.
+// SetTime reads ISO 8601, Kubernetes' milliseconds or zap's seconds. Anything else gives no time.
+func (r *Record) SetTime(ts gjson.Result) {
+	r.Time = jsonTime(ts)
+	r.LocalTime = ts.Type == gjson.String && r.Time.Location() != NoZone
+}
+
 func jsonTime(ts gjson.Result) time.Time {
 	const (
 		leastMillis = 1e11 // 1973 as milliseconds, the year 5138 as seconds
@@ -94,7 +108,7 @@ func jsonTime(ts gjson.Result) time.Time {
 	if millis < leastMillis {
 		millis *= 1000
 	}
-	if millis <= 0 || millis > mostMillis {
+	if !(millis > 0 && millis <= mostMillis) {
 		return time.Time{}
 	}
 	return time.UnixMicro(int64(math.Round(millis * 1000))).UTC()

@@ -111,7 +111,7 @@ func BenchmarkAppendPairs(b *testing.B) {
 
 func BenchmarkParseJSON(b *testing.B) {
 	b.ReportAllocs()
-	var record JSONRecord
+	var record Record
 	for b.Loop() {
 		record, _ = ParseJSON(record.Pairs[:0], jsonLine)
 	}

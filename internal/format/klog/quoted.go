@@ -42,3 +42,20 @@ func CutQuoted(s string) (value, rest string, ok bool) {
 	}
 	return strings.ToValidUTF8(value, "\uFFFD"), s[n:], true
 }
+
+// EachField visits the KEY=VALUE fields of a logfmt line, and reports whether the line holds nothing else.
+func EachField(line string, visit func(key, value string)) bool {
+	for rest := line; rest != ""; rest = strings.TrimLeft(rest, " ") {
+		key, after, ok := strings.Cut(rest, "=")
+		if !ok || strings.Contains(key, " ") {
+			return false
+		}
+		value, after, ok := CutQuoted(after)
+		if !ok {
+			value, after, _ = strings.Cut(after, " ")
+		}
+		visit(key, value)
+		rest = after
+	}
+	return true
+}

@@ -3,13 +3,13 @@ package message
 
 import (
 	"net"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/klogtrace/klogtrace/internal/format/klog"
 	"github.com/klogtrace/klogtrace/internal/format/traceblock"
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 )
 
 // Kind says which known line a record is.
@@ -56,14 +56,14 @@ func Structured(text string, pairs []klog.Pair) Message {
 	case "HTTP":
 		m = Message{Kind: Served, Verb: get("verb"), AuditID: get("audit-ID"), UserAgent: get("userAgent"), Client: host(get("srcIP"))}
 		m.Method = traceblock.MethodOfVerb(m.Verb)
-		m.setURI(get("URI"))
+		m.Path, m.Query = apipath.SplitURI(get("URI"))
 		m.Status, _ = strconv.Atoi(get("resp")) // a hijacked connection has none
 		m.Elapsed = duration(get("latency"))
 	case "Post-timeout activity":
 		m = Message{Kind: PostTimeout, Method: get("method"), Path: get("path"), Elapsed: duration(get("timeElapsed"))}
 	case "Timeout or abort while handling":
 		m = Message{Kind: Aborted, Method: get("method"), AuditID: get("auditID")}
-		m.setURI(get("URI"))
+		m.Path, m.Query = apipath.SplitURI(get("URI"))
 	default:
 		if m = Plain(text); m.Kind == Other {
 			m = Plain(get("err"))
@@ -90,7 +90,7 @@ func Plain(text string) Message {
 		method, rest, _ := strings.Cut(rest, " URI=")
 		if uri, rest, ok := klog.CutQuoted(rest); ok {
 			m := Message{Kind: Aborted, Method: method}
-			m.setURI(uri)
+			m.Path, m.Query = apipath.SplitURI(uri)
 			m.AuditID, _, _ = klog.CutQuoted(strings.TrimPrefix(rest, " audit-ID="))
 			return m
 		}
@@ -113,7 +113,7 @@ func oldRequestLog(text string) (Message, bool) {
 		return Message{}, false
 	}
 	m := Message{Kind: Served, Method: method, Elapsed: duration(latency)}
-	m.setURI(uri)
+	m.Path, m.Query = apipath.SplitURI(uri)
 	m.Status, _ = strconv.Atoi(rest[:min(len(rest), len("200"))]) // "hijacked" stands here for a stream
 	rest, closed := strings.CutSuffix(strings.TrimSpace(rest), "]")
 	lastLine := rest[strings.LastIndexByte(rest, '\n')+1:] // an error's stack comes before
@@ -141,16 +141,6 @@ func webhook(text string) Message {
 		return Message{Kind: WebhookMentioned, Webhook: name}
 	}
 	return Message{}
-}
-
-func (m *Message) setURI(uri string) {
-	m.Path, m.Query, _ = strings.Cut(uri, "?")
-	if strings.IndexByte(m.Path, '%') >= 0 {
-		// Blocks and time-out lines print the decoded path.
-		if decoded, err := url.PathUnescape(m.Path); err == nil {
-			m.Path = strings.ToValidUTF8(decoded, "\uFFFD")
-		}
-	}
 }
 
 func host(address string) string {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
 )
 
@@ -91,6 +92,8 @@ func (e *envelope) setText(value gjson.Result) {
 	switch {
 	case value.Type == gjson.String:
 		e.text, e.hasText = value.Str, true
+	case value.IsObject() && audit.Starts(value.Raw): // a shipper has parsed it
+		e.text, e.hasText = value.Raw+"\n", true
 	case value.IsArray():
 		// journalctl writes text with control characters as a list of bytes.
 		var text []byte

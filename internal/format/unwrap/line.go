@@ -4,6 +4,7 @@ package unwrap
 import (
 	"time"
 
+	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
 	"github.com/klogtrace/klogtrace/internal/format/traceblock"
 )
@@ -35,9 +36,9 @@ func Peel(l *Line) bool {
 	return peelDecoration(l) || peelCRI(l) || peelSyslog(l) || peelTimestamp(l) || peelPodPrefix(l) || peelLogfmt(l)
 }
 
-// IsPayload reports whether text starts as a klog record, or as a line of a Trace block.
+// IsPayload reports whether text starts as a klog record, a line of a Trace block, or an audit event.
 func IsPayload(text string) bool {
-	return klog.HasHeader(text) || traceblock.Marker(text) != "" || klog.StartsJSON(text)
+	return klog.HasHeader(text) || traceblock.Marker(text) != "" || klog.StartsJSON(text) || audit.Starts(text)
 }
 
 func (l *Line) addSource(name string) {

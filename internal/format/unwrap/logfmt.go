@@ -13,16 +13,7 @@ func peelLogfmt(l *Line) bool {
 		return false
 	}
 	var message, component, stream, stamp string
-	for rest := l.Text; rest != ""; rest = strings.TrimLeft(rest, " ") {
-		key, after, ok := strings.Cut(rest, "=")
-		if !ok || strings.Contains(key, " ") {
-			return false
-		}
-		value, after, ok := klog.CutQuoted(after)
-		if !ok {
-			value, after, _ = strings.Cut(after, " ")
-		}
-		rest = after
+	whole := klog.EachField(l.Text, func(key, value string) {
 		switch key {
 		case "msg":
 			message = value
@@ -33,8 +24,8 @@ func peelLogfmt(l *Line) bool {
 		case "time", "ts":
 			stamp = value
 		}
-	}
-	if stream == "" && !IsPayload(message) {
+	})
+	if !whole || stream == "" && !IsPayload(message) {
 		return false
 	}
 	if t, ok := klog.ParseTimestamp(stamp); ok {

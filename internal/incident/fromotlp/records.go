@@ -39,7 +39,11 @@ func (r *reader) readRecord(record plog.LogRecord) {
 	attrs := record.Attributes()
 	_, isBlock := attrs.Get(attr.TraceItem)
 	latency, isServed := attrs.Get(attr.RequestDurationMS)
+	_, isEvent := attrs.Get(attr.AuditStage)
+	_, isPart := attrs.Get(attr.LogPart)
 	switch {
+	case isEvent:
+		r.ShowsSlow = true
 	case isBlock && r.detail:
 		r.addRequest(requestOf(record, incident.AsPart), record)
 	case isBlock: // its spans tell it better
@@ -47,7 +51,7 @@ func (r *reader) readRecord(record plog.LogRecord) {
 		r.readServed(record, time.Duration(latency.Double()*float64(time.Millisecond)))
 	case text(attrs, attr.ErrorType) == attr.ErrorTimeout:
 		r.readTimeout(record)
-	default:
+	case !isPart && record.SeverityNumber() != plog.SeverityNumberUnspecified: // the rest can be an audit event's objects
 		r.readSign(record)
 	}
 }

@@ -33,7 +33,9 @@ func (r *reader) readSpan(span ptrace.Span, item string) {
 	request := &incident.Request{Fact: incident.Fact{Period: period, ID: factID("", 0, span.SpanID())}, Seen: incident.AsPart, TraceID: span.TraceID()}
 	r.Covered.Cover(incident.Instant(period.End))
 
-	spend(request, attrs, period.Duration())
+	if item != attr.ItemAudit {
+		spend(request, attrs, period.Duration())
+	}
 	if request.Webhook != "" {
 		slow := incident.Fact{Period: period, ID: factID("call", 0, span.SpanID())}
 		r.Signs = append(r.Signs, &incident.Sign{Fact: slow, Kind: incident.WebhookSlow, Name: request.Webhook})
@@ -50,12 +52,16 @@ func (r *reader) readSpan(span ptrace.Span, item string) {
 		if !r.readRoot(request, span) {
 			return
 		}
+	case attr.ItemAudit:
+		if !r.readAuditSpan(request, span) {
+			return
+		}
 	case attr.ItemTimeout:
 		request.Failure = timedOut
 	default:
 		request.HasSteps = true
 	}
-	if r.detail && request.Seen != incident.AsBlock {
+	if r.detail && request.Seen < incident.AsBlock {
 		request.Spans = []incident.Span{{Period: period, Name: span.Name(), Failure: span.Status().Message(), ID: span.SpanID(), Parent: span.ParentSpanID()}}
 	}
 	r.Requests = append(r.Requests, request)
@@ -81,6 +87,18 @@ func (r *reader) readRoot(request *incident.Request, root ptrace.Span) bool {
 		return false
 	}
 	return true
+}
+
+func (r *reader) readAuditSpan(request *incident.Request, span ptrace.Span) bool {
+	attrs := span.Attributes()
+	r.ShowsSlow = true
+	request.Seen, request.Audited = incident.AsAuditEvent, true
+	request.Name, request.SpanID, request.Failure = span.Name(), span.SpanID(), span.Status().Message()
+	request.Timeout = timeoutOf(text(attrs, attr.URLQuery))
+	if text(attrs, attr.TracePhase) == attr.PhaseStorage {
+		request.InStorage = request.Duration()
+	}
+	return r.describe(request, attrs) && request.Target.Resource != ""
 }
 
 // spend books a span's or a step's length to its phase.

@@ -25,6 +25,16 @@ func (t Target) IsLease() bool {
 	return t.Name != "" && t.Resource == "leases" && t.Group == LeaseGroup
 }
 
+// CanBeLock reports whether t is of a kind that election clients lock: a Lease, or before that Endpoints or a ConfigMap.
+func (t Target) CanBeLock() bool {
+	return t.IsLease() || t.Name != "" && t.Group == "" && (t.Resource == "endpoints" || t.Resource == "configmaps")
+}
+
+// IsLock reports whether t is a Lease, or an older kind of lock that an election client asks for.
+func (t Target) IsLock(userAgent string) bool {
+	return t.IsLease() || t.CanBeLock() && strings.HasSuffix(userAgent, "/leader-election")
+}
+
 // LeasePurpose says what the Lease t is for.
 func (t Target) LeasePurpose() string {
 	switch {

@@ -1,7 +1,10 @@
 // Package apipath says which Kubernetes object a URL path or a storage key names.
 package apipath
 
-import "strings"
+import (
+	"net/url"
+	"strings"
+)
 
 // Target is the object or collection that a request is about. Unknown parts are empty.
 type Target struct {
@@ -71,4 +74,19 @@ func IsStream(t Target, verb, query string) bool {
 		return true
 	}
 	return strings.Contains("&"+query, "&watch=true") || strings.Contains("&"+query, "&watch=1")
+}
+
+// SplitURI returns a request's decoded path, as blocks and time-out lines print it, and its query.
+func SplitURI(uri string) (path, query string) {
+	path, query, _ = strings.Cut(uri, "?")
+	if decoded, err := url.PathUnescape(path); err == nil {
+		path = strings.ToValidUTF8(decoded, "\uFFFD")
+	}
+	return path, query
+}
+
+// IsName reports whether s can be the name of an object or a namespace.
+func IsName(s string) bool {
+	const longest = 253
+	return s != "" && len(s) <= longest && !strings.ContainsAny(s, "/% \n\"")
 }

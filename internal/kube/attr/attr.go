@@ -16,21 +16,19 @@ const (
 	LogFileName = "log.file.name"
 	// int: the number, from 1, of this part of a record that was too large for one.
 	LogPart = "kube.log.part"
-	// string: what a wrapper put before a line that is not klog.
+	// string: what a wrapper put before a line in no known format.
 	LogPrefix = "kube.log.prefix"
 	// int: a block's total time; its record also has the attributes of its root. On a step's event, the step's length.
 	TraceDurationMS = "kube.trace.duration_ms"
-	// int: the status on a line of the request log. A block has none.
-	HTTPResponseStatusCode = "http.response.status_code"
-	// double: the latency on a line of the request log.
+	// string: an audit event's stage, such as `ResponseComplete`.
+	AuditStage = "kube.audit.stage"
+	// double: the latency on a line of the request log, or on a request's last audit event.
 	RequestDurationMS = "kube.request.duration_ms"
-	// string: the query on a line that prints the whole URI.
-	URLQuery = "url.query"
 )
 
 // Spans, set by the receiver and the klog connector. A line about a request or a webhook has those that it gives.
 const (
-	// string: `root`, `nested`, `step` or `timeout`. On every span.
+	// string: `root`, `nested`, `step`, `timeout` or `audit`. On every span.
 	TraceItem = "kube.trace.item"
 	// string: the name as printed. On every span.
 	TraceName = "kube.trace.name"
@@ -38,7 +36,7 @@ const (
 	TraceNumber = "kube.trace.number"
 	// bool: true on every span of a block of which some part is missing or unreadable.
 	TraceIncomplete = "kube.trace.incomplete"
-	// string: where the time went: `request`, `conversion`, `admission`, `storage`, `audit` or `response`.
+	// string: where the time went: `queue`, `request`, `conversion`, `admission`, `storage`, `audit` or `response`.
 	TracePhase = "kube.trace.phase"
 	// string: the request's audit id.
 	AuditID = "kube.audit.id"
@@ -50,6 +48,14 @@ const (
 	HTTPRequestMethod = "http.request.method"
 	// string: the decoded path, without its query.
 	URLPath = "url.path"
+	// string: the query, from an audit event or a line that prints the whole URI.
+	URLQuery = "url.query"
+	// int: the status, from an audit event or the request log. A block has none.
+	HTTPResponseStatusCode = "http.response.status_code"
+	// string: the user, from an audit event.
+	UserName = "user.name"
+	// double: an audit event's `apiserver.latency.k8s.io/NAME` annotation, with `_` for `-`.
+	LatencyMS = "kube.latency.NAME_ms"
 	// string: the client's address. A client can choose it with `X-Forwarded-For`.
 	ClientAddress = "client.address"
 	// string: the client's user agent.
@@ -60,7 +66,7 @@ const (
 	StorageKey = "kube.storage.key"
 	// string: `etcd`, on a call to it.
 	DBSystemName = "db.system.name"
-	// string: the webhook that was called.
+	// string: the webhook that was called. In an audit event, one whose call failed.
 	WebhookName = "kube.webhook.name"
 	// string: `timeout`, `canceled`, `etcd`, `conflict`, `webhook_denied`, `webhook_failed` or `_OTHER`. A span's status has the full text.
 	ErrorType = "error.type"
@@ -70,7 +76,7 @@ const (
 const (
 	// string: the namespace that the request is about. `k8s.namespace.name` is the server's own.
 	NamespaceName = "kube.namespace.name"
-	// string: the object's name. A create's URL has none; its etcd call does.
+	// string: the object's name. A create's URL has none; its etcd call and its audit event do.
 	ObjectName = "kube.object.name"
 	// string: the API group. Absent for the core group, and where a storage key hides it.
 	APIGroup = "kube.api.group"
@@ -80,7 +86,7 @@ const (
 	APIResource = "kube.api.resource"
 	// string: the subresource, such as `status`.
 	APISubresource = "kube.api.subresource"
-	// string: the Lease's name.
+	// string: the Lease's name, or that of Endpoints or a ConfigMap that an election client locks.
 	LeaseName = "kube.lease.name"
 	// string: `node_heartbeat`, `apiserver_identity`, or else `leader_election`.
 	LeasePurpose = "kube.lease.purpose"
@@ -92,9 +98,9 @@ const (
 
 // The resource.
 const (
-	// string: `kube-apiserver`, unless the user sets another.
+	// string: what the user sets, or [the program that the log shows](inputs.md#which-program), or else `kube-apiserver`.
 	ServiceName = "service.name"
-	// string: the server's pod, from a kubelet log path.
+	// string: the writer's pod, from a kubelet log path.
 	K8sPodName = "k8s.pod.name"
 	// string: that pod's namespace.
 	K8sNamespaceName = "k8s.namespace.name"

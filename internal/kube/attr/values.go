@@ -6,10 +6,12 @@ const (
 	ItemNested  = "nested"
 	ItemStep    = "step"
 	ItemTimeout = "timeout"
+	ItemAudit   = "audit"
 )
 
 // Values of kube.trace.phase.
 const (
+	PhaseQueue      = "queue"
 	PhaseRequest    = "request"
 	PhaseConversion = "conversion"
 	PhaseAdmission  = "admission"

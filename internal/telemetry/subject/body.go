@@ -1,14 +1,12 @@
 package subject
 
 import (
-	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/klogtrace/klogtrace/internal/decode"
-	"github.com/klogtrace/klogtrace/internal/format/klog"
+	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/format/traceblock"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
@@ -16,11 +14,11 @@ import (
 // readBody adds what a record's body says. One that our receiver parsed has its pairs and fields
 // as attributes already; a raw line, as file_log gives it, goes through the same decoder first.
 func (c *clues) readBody(body string) {
-	if c.isBlock || c.path != "" || body == "" {
+	if c.isBlock || c.isLaterPart || c.path != "" || body == "" {
 		return
 	}
 	if c.parsed && traceblock.Marker(body) == "" {
-		c.readMessage(body)
+		c.text = decode.MessageOf(body)
 		return
 	}
 	// Any time will do, and lets a lone line of a block be placed.
@@ -32,18 +30,8 @@ func (c *clues) readBody(body string) {
 	record := plog.NewLogRecord()
 	telemetry.FillRecord(record, &e, "")
 	c.readAttributes(record.Attributes())
-	c.readMessage(e.Body)
-}
-
-// readMessage leaves out a record's pairs: a value such as a user agent is a client's to choose.
-func (c *clues) readMessage(body string) {
-	c.text = body
-	said, pairs, isQuoted := klog.CutQuoted(body)
-	switch {
-	case klog.StartsJSON(body):
-		c.text = gjson.Get(body, "msg").Str
-	case isQuoted && (pairs == "" || strings.Contains(pairs, "=")):
-		c.text = said
+	if !audit.Starts(e.Body) {
+		c.text = decode.MessageOf(e.Body)
 	}
 }
 

@@ -1,10 +1,12 @@
 package subject
 
 import (
+	"cmp"
 	"strings"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
+	"github.com/klogtrace/klogtrace/internal/format/election"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
@@ -16,7 +18,7 @@ type clues struct {
 	key       string
 	userAgent string
 
-	name, namespace, group, resource string
+	name, objectName, namespace, group, resource string
 
 	reference apipath.Target
 	// text is free text that may name a lease or a URL, and err the error that goes with it.
@@ -24,6 +26,10 @@ type clues struct {
 
 	// parsed says that a klog header has been read off the body.
 	parsed bool
+	// isLaterPart says that the body is the middle of a record, such as an audit event's objects.
+	isLaterPart bool
+	// elects says that an election client wrote the message.
+	elects bool
 	// isBlock says that the clues come from a Trace block's item.
 	isBlock bool
 }
@@ -43,6 +49,8 @@ func (c *clues) readAttributes(attrs pcommon.Map) {
 		switch {
 		case key == attr.CodeLineNumber:
 			c.parsed = true
+		case key == attr.LogPart:
+			c.isLaterPart = value.Int() > 1
 		case value.Type() == pcommon.ValueTypeStr:
 			c.read(key, value.Str())
 		case value.Type() == pcommon.ValueTypeMap:
@@ -80,6 +88,8 @@ func (c *clues) read(key, value string) {
 		}
 	case attr.UserAgentOriginal, "user-agent", "userAgent", "http.user_agent":
 		c.userAgent = value
+	case attr.ObjectName:
+		c.objectName = value
 	case "name":
 		c.name = value
 	case "namespace":
@@ -107,7 +117,7 @@ func (c *clues) readReference(key, namespace, name string) {
 		return
 	}
 	resource, known := resourceByKey[key]
-	if !known || !isObjectName(name) || (namespace == "") != (resource == "nodes") || namespace != "" && !isObjectName(namespace) {
+	if !known || !apipath.IsName(name) || (namespace == "") != (resource == "nodes") || namespace != "" && !apipath.IsName(namespace) {
 		return
 	}
 	if c.reference = (apipath.Target{Resource: resource, Namespace: namespace, Name: name}); resource == "leases" {
@@ -123,6 +133,7 @@ func (c *clues) target() (t apipath.Target, purpose string) {
 			if t.Name == "" && strings.HasPrefix(c.operation, "List") {
 				t.Name = c.name
 			}
+			t.Name = cmp.Or(t.Name, c.objectName)
 			return t, ""
 		}
 	}
@@ -141,13 +152,28 @@ func (c *clues) target() (t apipath.Target, purpose string) {
 	if c.reference.IsLease() {
 		return c.reference, ""
 	}
-	if t, purpose := fromText(c.text, c.err); t.IsLease() || t.Resource != "" && c.reference.Name == "" {
+	t, purpose = c.targetInText()
+	if t.IsLease() || t.Resource != "" && c.reference.Name == "" {
 		return t, purpose
 	}
-	if c.reference.Name == "" && c.text != "" && isObjectName(c.namespace) {
+	if c.reference.Name == "" && c.text != "" && apipath.IsName(c.namespace) {
 		return apipath.Target{Namespace: c.namespace}, ""
 	}
 	return c.reference, ""
+}
+
+func (c *clues) targetInText() (t apipath.Target, purpose string) {
+	// Most messages have neither a path, nor NAMESPACE/NAME, nor a quoted name.
+	if strings.IndexByte(c.text, '/') < 0 && strings.IndexByte(c.text, '"') < 0 && c.err == "" {
+		return apipath.Target{}, ""
+	}
+	elected := election.Parse(c.text, "")
+	c.elects = elected.Kind != election.None
+	t, purpose = fromText(c.text, c.err)
+	if elected.Lease.Name != "" && (t.Namespace == "" || !t.CanBeLock()) {
+		return elected.Lease, ""
+	}
+	return t, purpose
 }
 
 func isStorageCall(operation string) bool {
@@ -166,9 +192,4 @@ func pathOf(url string) string {
 	}
 	path, _, _ := strings.Cut(url, "?")
 	return path
-}
-
-func isObjectName(s string) bool {
-	const longest = 253
-	return s != "" && len(s) <= longest && !strings.ContainsAny(s, "/% \n\"")
 }

@@ -50,7 +50,8 @@ func (c *clues) mark(attrs pcommon.Map) {
 	}
 	if t, purpose := c.target(); t != (apipath.Target{}) {
 		room := 4
-		if t.IsLease() {
+		isLock := t.IsLock(c.userAgent) || c.elects && t.CanBeLock()
+		if isLock {
 			room += 2
 		}
 		attrs.EnsureCapacity(attrs.Len() + room)
@@ -60,7 +61,7 @@ func (c *clues) mark(attrs pcommon.Map) {
 		put(attr.APIVersion, t.Version)
 		put(attr.APIResource, t.Resource)
 		put(attr.APISubresource, t.Subresource)
-		if t.IsLease() {
+		if isLock {
 			if purpose == "" {
 				purpose = t.LeasePurpose()
 			}

@@ -6,11 +6,8 @@ import (
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 )
 
-// leasePhrases come just before NAMESPACE/NAME in the messages of client-go's leader election and the coordinator.
-var leasePhrases = [...]string{
-	"attempting to acquire leader lease ", "successfully acquired lease ", "successfully renewed lease ",
-	"failed to renew lease ", "failed to acquire lease ", "error retrieving resource lock ", "Created lease ", "Lease ",
-}
+// leasePhrases come just before NAMESPACE/NAME in the messages of the server's election coordinator.
+var leasePhrases = [...]string{"Created lease ", "Lease "}
 
 // fromText finds a lease or a URL in a message and its error.
 func fromText(text, err string) (t apipath.Target, purpose string) {
@@ -23,14 +20,14 @@ func fromText(text, err string) (t apipath.Target, purpose string) {
 		if rest, ok := strings.CutPrefix(text, phrase); ok {
 			word, _, _ := strings.Cut(rest, " ")
 			namespace, name, _ := strings.Cut(strings.TrimRight(word, ".:,\n"), "/")
-			if isObjectName(namespace) && isObjectName(name) {
+			if apipath.IsName(namespace) && apipath.IsName(name) {
 				return apipath.Lease(namespace, name), ""
 			}
 		}
 	}
 	for _, s := range [...]string{err, text} {
 		if _, rest, ok := strings.Cut(s, `leases.coordination.k8s.io "`); ok {
-			if name, _, _ := strings.Cut(rest, `"`); isObjectName(name) {
+			if name, _, _ := strings.Cut(rest, `"`); apipath.IsName(name) {
 				return leaseOfUnknownNamespace(name, text, rest)
 			}
 		}

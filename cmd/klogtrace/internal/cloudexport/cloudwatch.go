@@ -24,3 +24,17 @@ var cloudWatchShape = jsonShape{
 		}, message.Type == gjson.String
 	},
 }
+
+// insightsJSONShape is what the Logs Insights console exports. A message that is JSON comes as an object.
+var insightsJSONShape = jsonShape{
+	name:    "CloudWatch Logs Insights JSON",
+	matches: func(object gjson.Result, _ bool) bool { return hasAny(object, `\@message`) },
+	read: func(object gjson.Result) (event, bool) {
+		message := object.Get(`\@message`)
+		return event{
+			writer: writer{source: object.Get(`\@logStream`).Str},
+			time:   parseTime(object.Get(`\@timestamp`).Str),
+			text:   textOf(message),
+		}, message.Exists()
+	},
+}

@@ -18,11 +18,11 @@ func Detect(head []byte) *Format {
 	}
 	for range maxPreamble + 1 {
 		line, rest, _ := strings.Cut(sample, "\n")
-		if unwrap.IsPayload(line) {
-			return detectLokiRaw(sample)
-		}
 		if format := detectJSON(sample); format != nil {
 			return format
+		}
+		if unwrap.IsPayload(line) {
+			return detectLokiRaw(sample)
 		}
 		for _, shape := range textShapes {
 			if shape.starts(line, sample) {

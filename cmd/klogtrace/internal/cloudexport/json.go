@@ -28,7 +28,7 @@ type jsonShape struct {
 	read func(object gjson.Result) (event, bool)
 }
 
-var jsonShapes = [...]*jsonShape{&cloudWatchShape, &azureShape, &googleShape, &lokiJSONShape}
+var jsonShapes = [...]*jsonShape{&cloudWatchShape, &azureShape, &googleShape, &lokiJSONShape, &insightsJSONShape}
 
 func detectJSON(sample string) *Format {
 	sample = strings.TrimSpace(sample)

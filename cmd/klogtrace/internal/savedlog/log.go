@@ -132,7 +132,7 @@ func (l *Log) Close() error {
 	return nil
 }
 
-// Decode reads the whole log, which may be a cloud's export. It sets the options' Hint.
+// Decode reads the whole log, which may be a cloud's export. It sets the options' Names and Hint.
 // What came before an error is still emitted.
 func (l *Log) Decode(ctx context.Context, options decode.Options) (decode.Stats, error) {
 	raw := l.pipe
@@ -145,6 +145,7 @@ func (l *Log) Decode(ctx context.Context, options decode.Options) (decode.Stats,
 		raw = file
 	}
 	l.Progress.Store(0)
+	options.Names = decode.NamesOf(l.Path())
 	text, err := logfile.Text(&meter{ctx: ctx, Reader: raw, count: &l.Progress})
 	if err != nil {
 		return decode.Stats{}, l.wrap(err)

@@ -1,0 +1,138 @@
+package audit
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
+)
+
+// slow is the length from which the server prints a request's block, and annotates its event.
+const slow = 500 * time.Millisecond
+
+// spellings give each verb as a block has it: its handler's name, its method, and its "verb" field.
+var spellings = map[string]struct{ operation, method, verb string }{
+	"get":              {"Get", http.MethodGet, "GET"},
+	"list":             {"List", http.MethodGet, "LIST"},
+	"watch":            {"Watch", http.MethodGet, "WATCH"},
+	"create":           {"Create", http.MethodPost, "POST"},
+	"update":           {"Update", http.MethodPut, "PUT"},
+	"patch":            {"Patch", http.MethodPatch, "PATCH"},
+	"delete":           {"Delete", http.MethodDelete, "DELETE"},
+	"deletecollection": {"Delete", http.MethodDelete, "DELETE"},
+	"post":             {"Post", http.MethodPost, "POST"},
+	"put":              {"Put", http.MethodPut, "PUT"},
+	"head":             {"Head", http.MethodHead, "HEAD"},
+}
+
+// Operation is the name that the request's block would have, such as "Update".
+func (e *Event) Operation() string {
+	if known, ok := spellings[e.Verb]; ok {
+		return known.operation
+	}
+	return "Request"
+}
+
+// Method returns the HTTP method, or "" if the verb hides it.
+func (e *Event) Method() string {
+	return spellings[e.Verb].method
+}
+
+// ServerVerb is the verb as the server's own log and metrics spell it.
+func (e *Event) ServerVerb() string {
+	if e.Verb == "proxy" || apipath.IsStream(e.Target, "", "") {
+		return "CONNECT"
+	}
+	return spellings[e.Verb].verb
+}
+
+// Scope is "resource", "namespace" or "cluster", or "" for a path that names no resource.
+func (e *Event) Scope() string {
+	switch {
+	case e.Target.Resource == "":
+		return ""
+	case e.Target.Name != "" || e.Verb == "create":
+		return "resource"
+	case e.Target.Namespace != "":
+		return "namespace"
+	default:
+		return "cluster"
+	}
+}
+
+// HasSpan reports whether the event ends a request that was slow or failed, and was no watch or stream.
+func (e *Event) HasSpan() bool {
+	if !e.IsLast() || apipath.IsStream(e.Target, e.ServerVerb(), "") {
+		return false
+	}
+	return e.Duration() >= slow || e.Failed()
+}
+
+// IsNotable reports whether the event has a span, failed, or is about a lease.
+func (e *Event) IsNotable() bool {
+	return e.HasSpan() || e.Failed() || e.Target.Resource == "leases" || e.Target.IsLock(e.UserAgent)
+}
+
+var phaseByLatency = map[string]string{
+	"apf-queue-wait": attr.PhaseQueue, "authentication": attr.PhaseRequest, "authorization": attr.PhaseRequest,
+	"mutating-webhook": attr.PhaseAdmission, "validating-webhook": attr.PhaseAdmission,
+	"etcd": attr.PhaseStorage, "decode-response-object": attr.PhaseStorage,
+	"transform-response-object": attr.PhaseResponse, "serialize-response-object": attr.PhaseResponse, "response-write": attr.PhaseResponse,
+}
+
+// Phase names what took over half of the request's time, or is "".
+func (e *Event) Phase() (phase string) {
+	longest := e.Duration() / 2
+	spent := map[string]time.Duration{}
+	for _, l := range e.Latencies {
+		name := phaseByLatency[l.Name]
+		if name == attr.PhaseResponse {
+			spent[name] = max(spent[name], l.Total) // serializing includes the writing
+		} else {
+			spent[name] += l.Total
+		}
+		if name != "" && spent[name] > longest {
+			phase, longest = name, spent[name]
+		}
+	}
+	return phase
+}
+
+// FailedWebhook names the webhook whose call failed, whether that failed the request or not.
+func (e *Event) FailedWebhook() string {
+	if _, rest, ok := strings.Cut(e.Message, `failed calling webhook "`); ok {
+		name, _, _ := strings.Cut(rest, `"`)
+		return name
+	}
+	return e.FailedOpen
+}
+
+// plainFailures start the messages that quote nothing of a request's body. Others can, as a failed apply does.
+var plainFailures = [...]string{
+	"etcdserver: ", "rpc error: ", "context ", "Timeout: ", "Too many requests", "too many requests", "storage is (re)initializing",
+	"Internal error occurred: failed calling webhook ", "Internal error occurred: etcdserver: ", "APIServer panic'd: net/http: abort Handler",
+}
+
+// Failure is the server's message if that is safe to repeat, or else the status. It is "" for a request that did not fail.
+func (e *Event) Failure() string {
+	if !e.Failed() {
+		return ""
+	}
+	for _, start := range plainFailures {
+		if strings.HasPrefix(e.Message, start) {
+			return e.Message
+		}
+	}
+	return "HTTP " + strconv.Itoa(e.Status)
+}
+
+// WithoutObjects returns the front of an event's text, up to the first object that it carries.
+func WithoutObjects(text string) string {
+	for _, key := range [...]string{`"requestObject"`, `"responseObject"`, `"request"`, `"response"`, `"patch.webhook.admission.k8s.io/`} {
+		text, _, _ = strings.Cut(text, key)
+	}
+	return text
+}

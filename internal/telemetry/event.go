@@ -1,0 +1,77 @@
+package telemetry
+
+import (
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/klogtrace/klogtrace/internal/decode"
+	"github.com/klogtrace/klogtrace/internal/format/audit"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
+)
+
+// eventAttrCount is about how many attributes an audit event has, without its latencies.
+const eventAttrCount = 12 + roomForSubject
+
+func addEvent(spans ptrace.SpanSlice, e *decode.Entry) {
+	event := e.Event
+	span := spans.AppendEmpty()
+	span.SetTraceID(e.TraceID)
+	span.SetSpanID(e.SpanID)
+	span.SetName(clip(strings.TrimSpace(event.Operation()+" "+event.Target.FullResource()), maxSpanText))
+	span.SetKind(ptrace.SpanKindServer)
+	span.SetStartTimestamp(pcommon.NewTimestampFromTime(event.Received))
+	span.SetEndTimestamp(pcommon.NewTimestampFromTime(event.Received.Add(event.Duration())))
+	span.Attributes().EnsureCapacity(eventAttrCount + len(event.Latencies))
+	putEvent(span.Attributes(), event)
+	if event.Failed() {
+		span.Status().SetCode(ptrace.StatusCodeError)
+		span.Status().SetMessage(clip(event.Failure(), maxSpanText))
+	}
+}
+
+// putEvent sets what an event's record and its span both have.
+func putEvent(attrs pcommon.Map, event *audit.Event) {
+	if event.HasSpan() {
+		attrs.PutStr(attr.TraceItem, attr.ItemAudit)
+		attrs.PutStr(attr.TraceName, event.Operation())
+		putText(attrs, attr.TracePhase, event.Phase())
+	}
+	putText(attrs, attr.AuditID, event.ID)
+	putText(attrs, attr.HTTPRequestMethod, event.Method())
+	putText(attrs, attr.RequestVerb, event.ServerVerb())
+	putText(attrs, attr.RequestScope, event.Scope())
+	putText(attrs, attr.URLPath, event.Path)
+	putText(attrs, attr.URLQuery, event.Query)
+	putText(attrs, attr.ClientAddress, event.Client)
+	putText(attrs, attr.UserAgentOriginal, event.UserAgent)
+	putText(attrs, attr.UserName, event.User)
+	putText(attrs, attr.WebhookName, event.FailedWebhook())
+	if event.Target.Name == "" {
+		putText(attrs, attr.ObjectName, event.ObjectName)
+	}
+	if event.Status != 0 {
+		attrs.PutInt(attr.HTTPResponseStatusCode, int64(event.Status))
+	}
+	if event.Failed() {
+		attrs.PutStr(attr.ErrorType, errorType(event.Failure()))
+	}
+	for _, l := range event.Latencies {
+		name := strings.ReplaceAll(clip(l.Name, maxKey), "-", "_")
+		attrs.PutDouble(strings.Replace(attr.LatencyMS, "NAME", name, 1), milliseconds(l.Total))
+	}
+}
+
+func putEventRecord(attrs pcommon.Map, event *audit.Event) {
+	putEvent(attrs, event)
+	putText(attrs, attr.AuditStage, event.Stage)
+	if event.IsLast() {
+		attrs.PutDouble(attr.RequestDurationMS, milliseconds(event.Duration()))
+	}
+}
+
+func milliseconds(d time.Duration) float64 {
+	return float64(d) / float64(time.Millisecond)
+}
