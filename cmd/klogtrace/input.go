@@ -60,12 +60,12 @@ func flagError(name string, err error) error {
 
 // open checks that every log can be read before any output is written.
 func (in *input) open() error {
-	for _, name := range in.flags.Args() {
-		log, err := savedlog.Open(name, in.console.in)
+	for _, arg := range in.flags.Args() {
+		logs, err := savedlog.OpenAll(arg, in.console.in)
+		in.logs = append(in.logs, logs...)
 		if err != nil {
 			return err
 		}
-		in.logs = append(in.logs, log)
 	}
 	return nil
 }

@@ -62,7 +62,7 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		{[]string{"report", "--deadline", "b=5s", sample}, 2, "--deadline must name a lease"},
 		{[]string{"report", "--node-deadline", "0s", sample}, 2, "--node-deadline must be between"},
 		{[]string{"convert", sample, "absent\x1b[2J.log"}, 1, `absent\x1b[2J.log: no such file`},
-		{[]string{"report", dir}, 1, dir},
+		{[]string{"report", t.TempDir()}, 1, "the folder holds no file"},
 		{[]string{"convert", "--out", "out", picture}, 1, "picture.png: not a text file"},
 		{[]string{"convert", "--out", filepath.Join(sample, "out"), sample}, 1, "not a directory"},
 		{[]string{"convert", "--out", ".", "logs.jsonl"}, 1, "would be overwritten"},

@@ -8,24 +8,23 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
-	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/report"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/savedlog"
-	"github.com/klogtrace/klogtrace/internal/decode/logfile"
 	"github.com/klogtrace/klogtrace/internal/incident"
-	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
-const reportHelp = `Say what stalled in saved kube-apiserver logs, and which leases were likely lost.
-Each file is one server's, unless its name or its lines' prefixes say otherwise.
+const reportHelp = `Say what broke in a control plane, why, and which leases were lost.
+Give it any of the logs of kube-apiserver, its audit log, etcd and the controllers.
+A file's name, or else its folder's, says which node it is from.
 
 Usage:
-  klogtrace report [flags] FILE...     ("-" is standard input)
+  klogtrace report [flags] PATH...     (files or folders; "-" is standard input)
 
 Examples:
   klogtrace report apiserver.log
+  klogtrace report logs/               # with cp-1/audit.log, cp-1/etcd.log, cp-2/...
   journalctl -u k3s --since today | klogtrace report -
 
   # One page to attach to a ticket
@@ -64,7 +63,7 @@ func writeReport(ctx context.Context, args []string, c console) error {
 	collector := report.NewCollector(deadlines, *format == "html")
 	var batch telemetry.Batch
 	readErr := in.read(ctx, func() *telemetry.Batch { return &batch }, func(log *savedlog.Log, batch *telemetry.Batch) {
-		collector.Add(batch, serverOf(log))
+		collector.Add(batch, report.File{Name: telemetry.ValidName(log.String()), Path: log.Path(), Alone: len(in.logs) == 1})
 		batch.Reset()
 	})
 	if ctx.Err() != nil {
@@ -99,13 +98,4 @@ func readDeadlines(flags *pflag.FlagSet, deadlines *incident.Deadlines, byLease 
 		deadlines.ByLease[lease] = length
 	}
 	return nil
-}
-
-// serverOf tells the logs of different servers apart, and keeps the rotated files of one together.
-func serverOf(log *savedlog.Log) pcommon.Resource {
-	resource := telemetry.FileResource(log.Path(), nil)
-	if _, isPod := resource.Attributes().Get(attr.K8sPodName); !isPod {
-		resource.Attributes().PutStr("service.instance.id", telemetry.ValidName(logfile.LiveName(log.String())))
-	}
-	return resource
 }

@@ -61,8 +61,8 @@ func newStallConnector(logger *zap.Logger, config *Config) *stallConnector {
 }
 
 func (c *stallConnector) addIncident(found *incident.Incident) {
-	add := func(server *incident.Server, f finding) {
-		m := c.meters[server.Key]
+	add := func(server *incident.Writer, f finding) {
+		m := c.meters[server.ID]
 		f.resource, f.Diagnosis = m.resource, &found.Diagnosis
 		m.addFinding(f)
 		c.found = append(c.found, f)
@@ -71,7 +71,7 @@ func (c *stallConnector) addIncident(found *incident.Incident) {
 		add(s.Server, finding{stall: s, leases: s.Leases})
 	}
 	for _, lease := range found.OtherLeases {
-		add(lease.Requests[0].Server, finding{leases: []*incident.Lease{lease}})
+		add(lease.Server, finding{leases: []*incident.Lease{lease}})
 	}
 }
 
@@ -103,9 +103,7 @@ func (c *stallConnector) readInbox() {
 		c.logger.Warn("The analysis is behind its input, so evidence was dropped and verdicts may be too mild", zap.Int("facts", dropped))
 	}
 	for _, d := range deliveries {
-		if source := d.evidence.Source; c.meters[source.Key] == nil {
-			c.meters[source.Key] = newMeter(source.Name, d.resource)
-		}
+		c.meters.meet(d.evidence, d.resource)
 		c.analyzer.Add(d.evidence, d.arrived)
 	}
 }
@@ -114,7 +112,7 @@ func (c *stallConnector) send(ctx context.Context) {
 	found := c.found
 	c.found = nil
 	refresh := time.Since(c.metricsSent) >= metricsEvery
-	due := c.meters.track(c.analyzer.Servers(), refresh)
+	due := c.meters.track(c.analyzer.Writers(), refresh)
 
 	if c.traces != nil {
 		c.unsentTraces = c.offer("incident spans", append(c.unsentTraces, found...), func(findings []finding) error {

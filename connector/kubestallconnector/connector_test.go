@@ -23,6 +23,7 @@ import (
 	"github.com/klogtrace/klogtrace/connector/kubestallconnector/internal/metadata"
 	"github.com/klogtrace/klogtrace/internal/collector/shared"
 	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
@@ -161,8 +162,9 @@ func lostScheduler() *logtest.Result {
 
 // analyse returns the findings in a whole log, as the command would have them.
 func analyse(log *logtest.Result) []finding {
-	resource := log.Logs.ResourceLogs().At(0).Resource()
-	c := &stallConnector{meters: meters{telemetry.ResourceKey(resource): newMeter("", resource)}}
+	group := log.Logs.ResourceLogs().At(0)
+	c := &stallConnector{meters: meters{}}
+	c.meters.meet(fromotlp.Records(group, false), group.Resource())
 	for _, found := range logtest.Analyse(incident.Deadlines{}, log) {
 		c.addIncident(found)
 	}

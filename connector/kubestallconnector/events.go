@@ -78,7 +78,7 @@ func describeStall(f finding) string {
 func describeLease(lease *incident.Lease) string {
 	text := fmt.Sprintf("Lease %s/%s was %s: no good answer for %.1f s, against a deadline of %v.",
 		lease.Namespace, lease.Name, strings.ReplaceAll(lease.Verdict, "_", " "), lease.Duration().Seconds(), lease.Deadline.Length)
-	if lease.Verdict == incident.LikelyLost {
+	if lease.Verdict == incident.LikelyLost && len(lease.Lines) == 0 {
 		text += " The log names no holder, so a standby looks the same."
 	}
 	return text

@@ -27,6 +27,8 @@ type meter struct {
 	resource pcommon.Resource
 	since    time.Time
 	changed  bool
+	// shown is false for etcd, and for a client that has lost no lease.
+	shown bool
 
 	stalls, verdicts, slow, failed map[labels]int64
 	lengths                        map[string]*histogram
@@ -46,11 +48,11 @@ func newMeter(server string, resource pcommon.Resource) *meter {
 		stalls: map[labels]int64{}, verdicts: map[labels]int64{}, slow: map[labels]int64{},
 		failed: map[labels]int64{{"leases", attr.PhaseStorage}: 0, {"leases", incident.Unknown}: 0},
 	}
-	for _, cause := range incident.Causes {
-		m.stalls[labels{cause.Name}] = 0
-		m.lengths[cause.Name] = &histogram{buckets: make([]uint64, len(durationBounds)+1)}
+	for _, cause := range incident.StallCauses {
+		m.stalls[labels{cause}] = 0
+		m.lengths[cause] = &histogram{buckets: make([]uint64, len(durationBounds)+1)}
 	}
-	for _, verdict := range incident.Verdicts {
+	for _, verdict := range incident.StallVerdicts {
 		for _, purpose := range []string{apipath.LeaderElection, apipath.NodeHeartbeat, apipath.APIServerIdentity} {
 			m.verdicts[labels{verdict, purpose}] = 0
 		}
@@ -58,14 +60,26 @@ func newMeter(server string, resource pcommon.Resource) *meter {
 	return m
 }
 
-// meters holds a meter for each of the analyzer's servers, by key.
+// meters holds a meter for each of the analyzer's writers, by id.
 type meters map[string]*meter
 
+// meet gives the evidence's source a meter. A server's own log names it better than its audit log does.
+func (ms meters) meet(e *incident.Evidence, resource pcommon.Resource) {
+	m := ms[e.Source.ID]
+	if m == nil {
+		m = newMeter(e.Source.Name, resource)
+		m.shown, ms[e.Source.ID] = e.Source.IsServer(), m
+	}
+	if !e.Logged.Start.IsZero() {
+		m.server, m.resource = e.Source.Name, resource
+	}
+}
+
 func (m *meter) addFinding(f finding) {
-	m.changed = true
+	m.changed, m.shown = true, true
 	if f.stall != nil {
-		m.stalls[labels{f.Cause.Name}]++
-		h, seconds := m.lengths[f.Cause.Name], f.stall.Duration().Seconds()
+		m.stalls[labels{f.StallCause()}]++
+		h, seconds := m.lengths[f.StallCause()], f.stall.Duration().Seconds()
 		bucket, _ := slices.BinarySearch(durationBounds, seconds)
 		h.buckets[bucket]++
 		h.count++
@@ -77,12 +91,12 @@ func (m *meter) addFinding(f finding) {
 }
 
 func (ms meters) addSlow(r *incident.Request) {
-	m := ms[r.Server.Key]
+	m := ms[r.Writer.ID]
 	m.count(m.slow, r)
 }
 
 func (ms meters) addFailed(r *incident.Request) {
-	m := ms[r.Server.Key]
+	m := ms[r.Writer.ID]
 	m.count(m.failed, r)
 }
 
@@ -98,16 +112,16 @@ func (m *meter) count(series map[labels]int64, r *incident.Request) {
 }
 
 // track returns the meters that changed, or all, and then keeps only those of servers.
-func (ms meters) track(servers []*incident.Server, all bool) (due []*meter) {
+func (ms meters) track(servers []*incident.Writer, all bool) (due []*meter) {
 	for _, m := range ms {
-		if all || m.changed {
+		if m.shown && (all || m.changed) {
 			due = append(due, m)
 		}
 		m.changed = false
 	}
 	tracked := map[string]bool{}
 	for _, server := range servers {
-		tracked[server.Key] = true
+		tracked[server.ID] = true
 	}
 	maps.DeleteFunc(ms, func(key string, _ *meter) bool { return !tracked[key] })
 	return due

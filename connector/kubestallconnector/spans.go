@@ -21,7 +21,7 @@ const (
 
 // incidentIDs are the same whenever the same stall is found again.
 func incidentIDs(f finding) (pcommon.TraceID, pcommon.SpanID) {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s|%d|%s", f.stall.Server.Key, f.stall.Start.UnixNano(), f.Webhook))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s|%d|%s", f.stall.Server.Key, f.stall.Start.UnixNano(), f.Webhook()))
 	return pcommon.TraceID(sum[:16]), pcommon.SpanID(sum[16:24])
 }
 
@@ -74,7 +74,7 @@ func linkRequests(span ptrace.Span, requests []*incident.Request) {
 func putStall(attrs pcommon.Map, f finding) {
 	s := f.stall
 	putCause(attrs, f.Diagnosis)
-	attrs.PutStr(attr.StallEvidence, strings.Join(f.Evidence, "; "))
+	attrs.PutStr(attr.StallEvidence, strings.Join(f.Reasons(), "; "))
 	attrs.PutInt(attr.StallDurationMS, s.Duration().Milliseconds())
 	attrs.PutBool(attr.StallEstimated, s.Estimated)
 	attrs.PutInt(attr.StallRequests, int64(len(s.Requests)))
@@ -85,9 +85,9 @@ func putStall(attrs pcommon.Map, f finding) {
 }
 
 func putCause(attrs pcommon.Map, d *incident.Diagnosis) {
-	attrs.PutStr(attr.StallCause, d.Cause.Name)
-	if d.Webhook != "" {
-		attrs.PutStr(attr.WebhookName, d.Webhook)
+	attrs.PutStr(attr.StallCause, d.StallCause())
+	if d.Webhook() != "" {
+		attrs.PutStr(attr.WebhookName, d.Webhook())
 	}
 }
 

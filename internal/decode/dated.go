@@ -44,7 +44,7 @@ func (h *writerHistory) parseDated(e *Entry, printed *wallclock.Printed) (said s
 		}
 		// The whole line stays, so that a line filter finds what grep would, unless JSON only wraps a message.
 		if len(rec.Pairs) == 0 && e.Body[0] == '{' {
-			e.Body = rec.Message
+			e.Body, e.Escaped = rec.Message, true
 		}
 		return rec.Message, true
 	}

@@ -168,7 +168,7 @@ func (d *Decoder) record(r *frame.Record) {
 		e.Body, e.Origin = text, r.Origin
 		e.Part++
 	} else {
-		*e = Entry{Source: h.name, Origin: r.Origin, Body: text, Pairs: e.Pairs[:0]}
+		*e = Entry{Source: h.name, Origin: r.Origin, Body: text, Escaped: r.Escaped, Pairs: e.Pairs[:0]}
 		d.parse(h, r, e)
 		d.count(e)
 		if r.More || len(e.Body) > MaxBody {

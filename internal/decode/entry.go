@@ -33,6 +33,8 @@ type Entry struct {
 	PID      int
 
 	Body string
+	// Escaped says that Body does not stand in the input byte for byte.
+	Escaped bool
 	// Part counts, from 1, the parts of a record longer than MaxBody. Only the first is parsed.
 	Part    int
 	Pairs   []klog.Pair

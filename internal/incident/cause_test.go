@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -14,9 +15,10 @@ import (
 )
 
 func TestDocsListEveryCause(t *testing.T) {
-	table := "| Cause | What shows it |\n|---|---|\n"
+	table := "| Cause | Reason | What shows it |\n|---|---|---|\n"
 	for _, cause := range incident.Causes {
-		table += fmt.Sprintf("| `%s` | %s |\n", cause.Name, cause.Meaning)
+		reason := strings.TrimSuffix("`"+cause.Reason+"`", "``")
+		table += fmt.Sprintf("| `%s` | %s | %s |\n", cause.Name, reason, cause.Meaning)
 	}
 	path := filepath.Join(logtest.Root(t), "docs", "stalls.md")
 	page, err := os.ReadFile(path)

@@ -59,6 +59,23 @@ func (d Deadline) retryGap() time.Duration {
 	return 8 * time.Second
 }
 
+// safeGap is a time between renewals that is surely in order.
+func (d Deadline) safeGap() time.Duration {
+	if d.purpose == apipath.NodeHeartbeat {
+		return d.Length / 2
+	}
+	return d.Length
+}
+
+// fatalGap is the time between renewals past which the holder has given up. An elector's deadline starts one
+// retry period after its last success (client-go's renew), and in common settings that is at most two fifths of it.
+func (d Deadline) fatalGap() time.Duration {
+	if d.purpose == apipath.NodeHeartbeat {
+		return d.Length
+	}
+	return d.Length * 7 / 5
+}
+
 // leaseRules holds what the user and the logs say of a cluster's deadlines.
 type leaseRules struct {
 	set      Deadlines
@@ -66,36 +83,46 @@ type leaseRules struct {
 	timeouts map[apipath.Target]time.Duration
 }
 
-func newLeaseRules(set Deadlines, requests []*Request) *leaseRules {
-	rules := &leaseRules{set: set, timeouts: map[apipath.Target]time.Duration{}}
-	for _, r := range requests {
-		rules.minor = max(rules.minor, r.Server.minor)
+func (c *cluster) leaseRules() *leaseRules {
+	timeouts := map[apipath.Target]time.Duration{}
+	for lease, h := range c.leases {
+		timeouts[lease] = h.timeout
+	}
+	for _, r := range c.requests {
 		if lease, isLease := r.lease(); isLease {
-			rules.timeouts[lease] = max(rules.timeouts[lease], r.Timeout)
+			timeouts[lease] = max(timeouts[lease], r.Timeout)
 		}
 	}
-	return rules
+	for _, s := range c.signs.of(ElectorFailed) {
+		timeouts[s.Lease] = max(timeouts[s.Lease], s.Timeout)
+	}
+	return &leaseRules{set: c.set, minor: c.minor, timeouts: timeouts}
 }
 
 func (rules *leaseRules) deadline(lease apipath.Target) Deadline {
+	return rules.set.of(lease, rules.timeouts[lease], rules.minor)
+}
+
+// of returns a lease's deadline, given its requests' timeout and the version of Kubernetes, where those are known.
+func (set Deadlines) of(lease apipath.Target, timeout time.Duration, minor int) Deadline {
 	purpose := lease.LeasePurpose()
-	set := rules.set.ByLease[lease.Namespace+"/"+lease.Name]
+	own := set.ByLease[lease.Namespace+"/"+lease.Name]
 	isNode := purpose == apipath.NodeHeartbeat
 	switch {
-	case set != 0:
-		return Deadline{set, "setting", purpose}
+	case own != 0:
+		return Deadline{own, "setting", purpose}
 	case purpose == apipath.APIServerIdentity:
 		return Deadline{time.Hour, "default", purpose}
-	case isNode && rules.set.Node != 0:
-		return Deadline{rules.set.Node, "setting", purpose}
-	case isNode && rules.minor >= longerGraceMinor:
+	case isNode && set.Node != 0:
+		return Deadline{set.Node, "setting", purpose}
+	case isNode && minor >= longerGraceMinor:
 		return Deadline{longerGrace, "default", purpose}
 	case isNode:
 		return Deadline{DefaultNodeDeadline, "default", purpose}
-	case rules.set.Election != 0:
-		return Deadline{rules.set.Election, "setting", purpose}
-	case rules.timeouts[lease] > 0: // client-go's resourcelock.NewFromKubeconfig
-		return Deadline{2 * rules.timeouts[lease], "request", purpose}
+	case set.Election != 0:
+		return Deadline{set.Election, "setting", purpose}
+	case timeout > 0: // client-go's resourcelock.NewFromKubeconfig
+		return Deadline{2 * timeout, "request", purpose}
 	default:
 		return Deadline{DefaultElectionDeadline, "default", purpose}
 	}

@@ -1,11 +1,10 @@
 package incident
 
 import (
-	"net/http"
-	"slices"
 	"time"
 
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
 
 // estimateStarts gives each request that only a time-out line shows its client's time-out as its length.
@@ -17,16 +16,23 @@ func estimateStarts(requests []*Request, rules *leaseRules) {
 	}
 }
 
-// blameHungWebhooks finds the writes that ended as a webhook call ran out, where no block says where their time went.
-func blameHungWebhooks(requests []*Request, signs []*Sign) {
+// explainByNearbyLines says of one server's requests what only the lines around them show.
+func explainByNearbyLines(requests []*Request, signs signList) {
 	const together = 250 * time.Millisecond
-	hung := slices.DeleteFunc(slices.Clone(signs), func(s *Sign) bool { return !s.Hung })
+	hung, errors := signList(filter(signs, func(s *Sign) bool { return s.Hung })), signs.of(etcdErrors...)
 	for _, r := range requests {
-		if r.Method == http.MethodGet || r.Seen&AsBlock != 0 || r.IsInternal() {
+		if r.isRead() || r.IsInternal() {
 			continue
 		}
-		if near := signsIn(hung, Instant(r.End), together); len(near) > 0 {
-			r.Webhook, r.InWebhooks = near[0].Name, r.Duration()
+		// A write that ended as a webhook call ran out was waiting for that, unless it is known to have been elsewhere.
+		near := hung.within(Instant(r.End), together)
+		if len(near) > 0 && r.Seen&AsBlock == 0 && r.Phase() != attr.PhaseStorage {
+			r.Webhook, r.AuditedInWebhooks = near[0].Name, r.Duration()
+		}
+		// Up to 1.25 a failed write prints no step, only an error line just before its block.
+		near = errors.within(Instant(r.End), together/5)
+		if len(near) > 0 && r.Flat && !r.HasSteps && r.Failure == "" {
+			r.Failure = near[0].Error
 		}
 	}
 }
@@ -35,9 +41,15 @@ func blameHungWebhooks(requests []*Request, signs []*Sign) {
 func reviseInStall(s *Stall, rules *leaseRules) {
 	asked := map[apipath.Target]bool{}
 	for _, r := range s.Requests {
-		r.abandoned = r.mayHaveFailed() && r.End.Add(release).Before(s.End)
+		r.cutOff = r.mayHaveFailed() && r.End.Add(release).Before(s.End)
 		lease, isLease := r.lease()
-		if !isLease || asked[lease] {
+		if !isLease {
+			continue
+		}
+		// A read that ends just as its deadline does was given up.
+		deadline := rules.deadline(lease)
+		r.cutOff = r.cutOff || r.mayHaveFailed() && (r.Duration()-deadline.Length).Abs() <= deadline.Length/100
+		if asked[lease] {
 			continue
 		}
 		asked[lease] = true
@@ -45,7 +57,6 @@ func reviseInStall(s *Stall, rules *leaseRules) {
 			continue
 		}
 		// An elector with a request time-out would have shown up sooner. One without waits out its whole deadline.
-		deadline := rules.deadline(lease)
 		late := r.End.Sub(s.Start) - deadline.Length
 		if late >= 0 && (r.Timeout == NoTimeout || late <= deadline.retryGap()) {
 			r.Start = r.End.Add(-deadline.Length)
@@ -55,14 +66,5 @@ func reviseInStall(s *Stall, rules *leaseRules) {
 
 // mayHaveFailed reports a read that printed no step. Servers of that age write no time-out line either.
 func (r *Request) mayHaveFailed() bool {
-	return r.Flat && r.Method == http.MethodGet && !r.HasSteps
-}
-
-// signsIn returns the signs, which are sorted by end, that end within margin of p.
-func signsIn(signs []*Sign, p Period, margin time.Duration) []*Sign {
-	after := func(t time.Time) int {
-		i, _ := slices.BinarySearchFunc(signs, t, func(s *Sign, t time.Time) int { return s.End.Compare(t) })
-		return i
-	}
-	return signs[after(p.Start.Add(-margin)):after(p.End.Add(margin+1))]
+	return r.Flat && r.isRead() && !r.HasSteps
 }

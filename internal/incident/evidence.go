@@ -2,78 +2,122 @@
 // and whose leases paid. It goes by the evidence's own times, whatever order it comes in.
 package incident
 
-import "time"
+import (
+	"cmp"
+	"time"
+
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
+)
 
 // Unknown stands for a cause, a phase or a client that the logs do not give.
 const Unknown = "unknown"
 
-// Source is the writer of a log.
+// Source is a process that writes logs.
 type Source struct {
-	// Key is the same for all of one writer's evidence. Name is for people.
-	Key, Name string
-	Cluster   string
+	// ID is the same for all of its logs, such as a server's own and its audit log. Key and Name may differ between them.
+	ID, Key, Name string
+	// Node is the machine that it runs on, if that is known.
+	Node, Cluster string
+	Program       string
+	// IsNamed says that ID names one instance, whichever file its lines come from.
+	IsNamed bool
+}
+
+// IsServer is false for etcd and for a client.
+func (s *Source) IsServer() bool {
+	return s.Program == "kube-apiserver"
+}
+
+// Label is the shortest name that tells a person which one it is.
+func (s *Source) Label() string {
+	return cmp.Or(s.Node, s.Name)
 }
 
 // Evidence is what one batch of a source's records or spans shows.
 type Evidence struct {
 	Source Source
-	// Covered is the time that the records span.
-	Covered Period
-	// ShowsSlow says that this log would show a slow request, had there been one.
+	// Logged is the time that the source's own lines span, and Audited that of its audit events.
+	Logged, Audited Period
+	// ShowsSlow says that the source's own log would show a slow request, had there been one.
 	ShowsSlow bool
 	// Minor is the N of Kubernetes 1.N, or zero.
 	Minor int
+	// Events counts its audit events.
+	Events int
 
 	Requests []*Request
 	Signs    []*Sign
+	Pulses   []Pulse
 }
 
-// Fact is what a request and a sign have in common.
+// Line is a place in a log.
+type Line struct {
+	File string
+	// Number counts from 1, and is zero if unknown.
+	Number int
+	Time   time.Time
+	Text   string
+}
+
+// Fact is what all evidence has in common.
 type Fact struct {
 	Period
 	// ID is the same for a fact that is delivered twice.
-	ID uint64
-	// Server is set by the Analyzer.
-	Server *Server
+	ID   uint64
+	Line Line
+	// Writer is set by the Analyzer.
+	Writer *Writer
 
 	arrived time.Time
 }
 
-// Sign is a line that says something happened.
-type Sign struct {
+// Pulse is any request in a log that has them all. Pulses are not kept, only the stretches that they cover.
+type Pulse struct {
 	Fact
-	Kind SignKind
-	// Name is the webhook that it is about, and Error the innermost error that it quotes.
-	Name, Error string
-	// Hung says that the call was never answered.
-	Hung bool
+	// Served says that it got a quick, good answer, for which etcd was needed.
+	Served bool
+	// Lease is set if it asked for one. Renews says that it wrote that with success.
+	Lease   apipath.Target
+	Renews  bool
+	Client  Client
+	Timeout time.Duration
 }
 
-// SignKind says what a Sign shows.
-type SignKind uint8
+// Client tells the replicas of a program apart, as far as a log can.
+type Client struct {
+	Program, Address string
+}
 
-const (
-	// EtcdError is an error with which etcd answered.
-	EtcdError SignKind = iota + 1
-	// EtcdCallExpired is a call to etcd that ran out of time, which may have been spent before it.
-	EtcdCallExpired
-	// WebhookFailed is a call that got no usable answer.
-	WebhookFailed
-	// WebhookBlamed is a later error that names a failed call. One whose client left has no other line.
-	WebhookBlamed
-	// WebhookRejected is an answer of no.
-	WebhookRejected
-	// WebhookSlow is a call that was slow enough to print.
-	WebhookSlow
-)
+func (c Client) String() string {
+	if c.Address == "" {
+		return c.Program
+	}
+	return c.Program + " at " + c.Address
+}
 
-// Server is a source, and what its log has shown of itself.
-type Server struct {
+// Writer is a source, and what its logs have shown of it.
+type Writer struct {
 	Source
-	covered   Period
-	showsSlow bool
-	minor     int
+	logged, audited Period
+	showsSlow       bool
+	minor           int
+	// seesLeases says that it logs each request for a lease.
+	seesLeases bool
+	// missing are long holes in its audit log that nothing explains.
+	missing []Period
 
 	// reading is the time in its log that the latest evidence came from, and heard is when that came.
 	reading, heard time.Time
+}
+
+func (w *Writer) learn(e *Evidence, now time.Time) {
+	if !e.Logged.Start.IsZero() {
+		w.Source = e.Source // its own log names it better than its audit log does
+	}
+	w.logged.Cover(e.Logged)
+	w.audited.Cover(e.Audited)
+	w.showsSlow = w.showsSlow || e.ShowsSlow
+	w.minor = max(w.minor, e.Minor)
+	w.reading = cmp.Or(later(e.Logged.End, e.Audited.End), w.reading)
+	w.heard = now
 }

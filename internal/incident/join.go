@@ -1,158 +1,160 @@
 package incident
 
 import (
-	"cmp"
 	"slices"
 	"time"
+
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 )
 
 const (
 	// skew is how far two machines' clocks may differ.
 	skew = 2 * time.Second
-	// A burst is at least minBurst failures, each within burstGap of the one before.
-	minBurst, burstGap = 5, 10 * time.Second
+	// aftermath is how soon after a fault a trouble with no cause of its own is put down to it.
+	aftermath = 10 * time.Second
 )
 
-// Incident is one fault, and all that it did.
-type Incident struct {
-	Period
-	Diagnosis
-	Requests []*Request
-	// Stalls are each server's view of it. OtherLeases were likely lost in it, but outside those.
-	Stalls      []*Stall
-	OtherLeases []*Lease
-
-	// webhook is the one that all its requests waited for, if any.
-	webhook string
-	signs   []*Sign
-}
-
-// analyse finds the incidents in all that the cluster holds. It can be called again when more has come.
-func (c *cluster) analyse(set Deadlines) []*Incident {
-	slices.SortFunc(c.signs, func(a, b *Sign) int { return cmp.Or(a.End.Compare(b.End), cmp.Compare(a.ID, b.ID)) })
-	rules := newLeaseRules(set, c.requests)
-	signsOf := map[*Server][]*Sign{}
-	for _, s := range c.signs {
-		signsOf[s.Server] = append(signsOf[s.Server], s)
-	}
-
-	var troubles []*Incident
-	for _, requests := range groupBy(c.requests, func(r *Request) string { return r.Server.Key }) {
-		estimateStarts(requests, rules)
-		slices.SortFunc(requests, byStart)
-		mergeWithoutIDs(requests)
-		blameHungWebhooks(requests, signsOf[requests[0].Server])
-		for _, s := range findStalls(counted(requests), rules) {
-			reviseInStall(s, rules)
-			troubles = append(troubles, &Incident{Period: s.Period, Requests: slices.Clone(s.Requests), Stalls: []*Stall{s}, webhook: s.Requests[0].heldBy()})
-		}
-	}
-
-	requests := counted(c.requests)
-	slices.SortFunc(requests, byStart)
-	leases := judgeLeases(requests, rules)
-	incidents := join(slices.Concat(troubles, leaseTroubles(leases), failureBursts(requests), errorBursts(c.signs)))
-	shareOut(leases, incidents)
-	for _, incident := range incidents {
-		incident.diagnose(signsIn(c.signs, incident.Period, release))
-	}
-	return incidents
-}
-
-func counted(requests []*Request) []*Request {
-	return slices.DeleteFunc(slices.Clone(requests), func(r *Request) bool { return !r.counts() })
-}
-
-// leaseTroubles leaves out a single time-out line, which a client that is being stopped causes too.
-func leaseTroubles(leases []*Lease) (troubles []*Incident) {
-	for _, l := range leases {
-		first := l.Requests[0]
-		if l.Verdict == LikelyLost || l.Verdict == AtRisk && (len(l.Requests) > 1 || first.IsSlow()) {
-			troubles = append(troubles, &Incident{Period: l.Period, Requests: slices.Clone(l.Requests), webhook: first.heldBy()})
-		}
-	}
-	return troubles
-}
-
-func failureBursts(requests []*Request) (troubles []*Incident) {
-	for _, r := range requests {
-		if r.Failure != "" {
-			troubles = append(troubles, &Incident{Period: r.Period, Requests: []*Request{r}, webhook: r.heldBy()})
-		}
-	}
-	return slices.DeleteFunc(chain(troubles, burstGap), func(t *Incident) bool { return len(t.Requests) < minBurst })
-}
-
-func errorBursts(signs []*Sign) (troubles []*Incident) {
-	for _, s := range signs {
-		if s.Kind == EtcdError || s.Kind == WebhookFailed {
-			troubles = append(troubles, &Incident{Period: s.Period, signs: []*Sign{s}, webhook: s.Name})
-		}
-	}
-	return slices.DeleteFunc(chain(troubles, burstGap), func(t *Incident) bool { return len(t.signs) < minBurst })
-}
-
-// join makes one incident of the troubles that touch, unless they wait for different webhooks.
-func join(troubles []*Incident) []*Incident {
-	incidents := chain(troubles, skew)
-	for _, incident := range incidents {
-		slices.SortFunc(incident.Requests, byStart)
-		incident.Requests = slices.Compact(incident.Requests)
-	}
-	return incidents
-}
-
+// chain joins the troubles of one family that have at most gap between them, and sorts them by start.
 func chain(troubles []*Incident, gap time.Duration) (chained []*Incident) {
 	slices.SortStableFunc(troubles, func(a, b *Incident) int { return a.Start.Compare(b.Start) })
-	latest := map[string]*Incident{}
+	latest := map[family]*Incident{}
 	for _, t := range troubles {
-		open := latest[t.webhook]
-		if open == nil || !open.near(t.Period, gap) {
-			latest[t.webhook] = t
-			chained = append(chained, t)
+		if open := latest[t.family]; open != nil && open.near(t.Period, gap) {
+			open.absorb(t)
 			continue
 		}
-		open.Cover(t.Period)
-		open.Requests = append(open.Requests, t.Requests...)
-		open.Stalls = append(open.Stalls, t.Stalls...)
-		open.signs = append(open.signs, t.signs...)
+		latest[t.family] = t
+		chained = append(chained, t)
 	}
 	return chained
 }
 
-// shareOut gives each lease to the first incident that has one of its requests, and in that, to one stall of each server.
-func shareOut(leases []*Lease, incidents []*Incident) {
-	incidentOf, stallOf := map[*Request]*Incident{}, map[*Request]*Stall{}
-	for _, incident := range incidents {
-		for _, r := range incident.Requests {
-			incidentOf[r] = incident
-		}
-		for _, s := range incident.Stalls {
-			for _, r := range s.Requests {
-				stallOf[r] = s
-			}
+// placeLosses gives each loss to the incident that explains it. One that none explains is an incident itself, if it is proven.
+func placeLosses(incidents []*Incident, losses []*loss) []*Incident {
+	type attempt struct {
+		*Request
+		in *Incident
+	}
+	attempts := map[string][]attempt{}
+	for _, i := range incidents {
+		for _, r := range i.Requests {
+			attempts[r.leaseAndProcess()] = append(attempts[r.leaseAndProcess()], attempt{r, i})
 		}
 	}
-	for _, l := range leases {
-		at := slices.IndexFunc(l.Requests, func(r *Request) bool { return incidentOf[r] != nil })
+	var alone []*Incident
+	for _, l := range losses {
+		var askedIn []*Incident
+		for _, a := range attempts[l.FullName()+" "+l.client.String()] {
+			// A holder that stopped asking early may only have turned to another server.
+			if waited := a.End.Sub(l.Start); waited > 0 && (l.proven || waited >= l.Deadline.Length*3/4) {
+				askedIn = append(askedIn, a.in)
+			}
+		}
+		home := l.closest(askedIn, l.Deadline.Length/2)
+		if home == nil && !l.silent {
+			home = l.closest(filter(incidents, l.couldBeDueTo), skew)
+		}
+		own := &Incident{Period: l.decisive, losses: []*loss{l}, signs: l.signs}
+		switch {
+		case home != nil:
+			own.Period = home.Period // the lease's clock began before the fault, and may run on after it
+			home.absorb(own)
+		case l.doubted:
+		case l.proven && l.silent:
+			own.Period, own.family = l.absence(), family{silent: l.client.Address + "/"}
+			alone = append(alone, own)
+		case l.proven:
+			alone = append(alone, own)
+		}
+	}
+	return chain(append(incidents, alone...), skew)
+}
+
+// absence is how long a silent holder is known to have been away. An elector's lease does not wait for it.
+func (l *loss) absence() Period {
+	if l.Purpose != apipath.NodeHeartbeat && l.Duration() > longestLease*l.Deadline.Length {
+		return l.decisive
+	}
+	return l.Period
+}
+
+func (r *Request) leaseAndProcess() string {
+	if lease, isLease := r.lease(); isLease {
+		return lease.Namespace + "/" + lease.Name + " " + r.process().String()
+	}
+	return ""
+}
+
+// couldBeDueTo asks more of a loss that is not proven: its holder may only have been stopped, or the log may have a hole.
+func (l *loss) couldBeDueTo(i *Incident) bool {
+	if l.doubted && len(i.Requests) == 0 {
+		return false
+	}
+	if l.proven {
+		// A node's grace is long, so a short fault that falls into it is chance.
+		return l.Deadline.Length <= 2*DefaultElectionDeadline || i.overlap(l.decisive) >= l.decisive.Duration()/3
+	}
+	return slices.ContainsFunc(i.outages, func(o *outage) bool {
+		return o.server == l.Server && o.stopped == nil && o.overlap(l.decisive) >= l.Deadline.Length
+	})
+}
+
+// closest returns the incident that covers most of the decisive time, if any comes within gap of it.
+func (l *loss) closest(incidents []*Incident, gap time.Duration) *Incident {
+	near := filter(incidents, func(i *Incident) bool { return i.near(l.decisive, gap) })
+	if len(near) == 0 {
+		return nil
+	}
+	return slices.MaxFunc(near, func(a, b *Incident) int { return int(a.overlap(l.decisive) - b.overlap(l.decisive)) })
+}
+
+// joinRelated diagnoses the incidents, which are sorted by start, and joins those that prove to be one fault.
+func (c *cluster) joinRelated(incidents []*Incident) (joined []*Incident) {
+	var open []*Incident
+	for _, next := range incidents {
+		c.diagnose(next)
+		open = filter(open, func(i *Incident) bool { return i.near(next.Period, aftermath) })
+		at := slices.IndexFunc(open, func(i *Incident) bool { return c.explains(i, next) || c.explains(next, i) })
 		if at < 0 {
+			open, joined = append(open, next), append(joined, next)
 			continue
 		}
-		incident := incidentOf[l.Requests[at]]
-		shown := map[*Server]bool{}
-		for _, r := range l.Requests {
-			if s := stallOf[r]; s != nil && !shown[s.Server] {
-				shown[s.Server] = true
-				s.Leases = append(s.Leases, l)
-			}
+		first := open[at]
+		if !c.explains(first, next) {
+			first.family = next.family
 		}
-		if len(shown) == 0 && l.Verdict == LikelyLost {
-			incident.OtherLeases = append(incident.OtherLeases, l)
-		}
+		first.absorb(next)
+		c.diagnose(first)
 	}
-	for _, incident := range incidents {
-		for _, s := range incident.Stalls {
-			s.Leases = worstOfEach(s.Leases)
-		}
+	return joined
+}
+
+// explains reports whether part has no evidence of its own, but is a part of the fault, or its aftermath.
+func (c *cluster) explains(fault, part *Incident) bool {
+	inside := fault.overlap(part.Period)+skew >= part.Duration()/2
+	follows := !part.Start.Before(fault.Start)
+	switch {
+	case part.family.silent != "":
+		return false
+	case fault.Webhook() != "" && fault.Webhook() == part.Webhook():
+		return true
+	case fault.family.silent != "":
+		// What a client sent while it was cut off arrives all at once.
+		return inside && part.Cause.Name == Unknown && len(part.Stalls)+len(part.losses) == 0
+	case fault.family.webhook != "" && part.Cause.Name == causeOverload && len(part.Culprits) > 0:
+		return false
+	case fault.family.webhook != "" && part.family.webhook == "":
+		// A write can wait for a webhook with no line to say so. A read never does.
+		s := c.sceneOf(part)
+		return len(fault.Requests) > 0 && (inside || follows && part.Cause.Name == Unknown) && s.hitOnlyWrites() && len(s.signs.of(etcdOwnWord...)) == 0
+	case part.family.webhook != "" && fault.family.webhook == "":
+		// On a starved server a call to a sound webhook is slow too.
+		return inside && len(c.sceneOf(part).hungCalls()) == 0
+	case part.family != fault.family:
+		return false
+	default:
+		sameFault := part.Cause.Name == fault.Cause.Name && (part.Cause == fault.Cause || part.Cause.Reason == "") && part.Cause.Name != causeOverload
+		rush := part.Cause.Name == causeOverload && len(part.Culprits) == 0 // everyone comes back at once
+		return follows && (sameFault || rush || part.Cause.Name == Unknown)
 	}
 }

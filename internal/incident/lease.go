@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 )
@@ -13,10 +14,16 @@ const (
 	Delayed    = "delayed"
 	AtRisk     = "at_risk"
 	LikelyLost = "likely_lost"
+	Lost       = "lost"
 )
 
 // Verdicts lists them from mild to grave.
-var Verdicts = []string{Delayed, AtRisk, LikelyLost}
+var Verdicts = []string{Delayed, AtRisk, LikelyLost, Lost}
+
+// StallVerdicts are those that one server's view can have.
+var StallVerdicts = Verdicts[:3]
+
+var controllerManager = apipath.Lease("kube-system", "kube-controller-manager")
 
 // Lease is one stretch in which a client of a lease had no good answer.
 type Lease struct {
@@ -26,6 +33,24 @@ type Lease struct {
 	// Why explains a Verdict of AtRisk on a lease that went unanswered past its deadline.
 	Verdict, Why string
 	Requests     []*Request
+
+	// Server is the one that its client asked, or else the log that tells of it.
+	Server *Writer
+	// Holder is its client, and Successor the one that took it over, where the logs name them.
+	Holder, Successor string
+	// Confessed says that the one who decides has logged the loss: the holder, or for a node the controller manager.
+	Confessed bool
+	// Lines show a loss that its requests do not.
+	Lines []Line
+}
+
+func newLease(lease apipath.Target, deadline Deadline) *Lease {
+	return &Lease{Namespace: lease.Namespace, Name: lease.Name, Purpose: lease.LeasePurpose(), Deadline: deadline}
+}
+
+// IsLost reports whether it was lost, or likely lost.
+func (l *Lease) IsLost() bool {
+	return l.Verdict == Lost || l.Verdict == LikelyLost
 }
 
 // FullName is NAMESPACE/NAME.
@@ -34,16 +59,16 @@ func (l *Lease) FullName() string {
 }
 
 func (r *Request) lease() (lease apipath.Target, ok bool) {
-	return apipath.Lease(r.Target.Namespace, r.Target.Name), r.Target.IsLease() && !r.IsInternal()
+	return apipath.Lease(r.Target.Namespace, r.Target.Name), r.Target.IsLock(r.UserAgent) && !r.IsInternal()
 }
 
 func (r *Request) wasGivenUp() bool {
-	return r.Failure != "" || r.abandoned
+	return r.Failure != "" || r.cutOff
 }
 
 // judgeLeases cuts each client's requests for a lease, on whichever server, into stretches
 // that end at a success, and judges each. requests are sorted by start.
-func judgeLeases(requests []*Request, rules *leaseRules) (leases []*Lease) {
+func (c *cluster) judgeLeases(requests []*Request, rules *leaseRules) (leases []*Lease) {
 	type holder struct {
 		lease apipath.Target
 		caller
@@ -57,11 +82,9 @@ func judgeLeases(requests []*Request, rules *leaseRules) (leases []*Lease) {
 		h := holder{lease, r.caller()}
 		current := failing[h]
 		delete(failing, h)
-		if !r.IsSlow() && !r.wasGivenUp() {
-			continue
-		}
 		if current == nil || r.Start.Sub(current.End) > current.Deadline.retryGap() {
-			current = &Lease{Namespace: lease.Namespace, Name: lease.Name, Purpose: lease.LeasePurpose(), Deadline: rules.deadline(lease)}
+			current = newLease(lease, rules.deadline(lease))
+			current.Server, current.Holder = r.Writer, r.process().String()
 			leases = append(leases, current)
 		}
 		current.Cover(r.Period)
@@ -70,18 +93,21 @@ func judgeLeases(requests []*Request, rules *leaseRules) (leases []*Lease) {
 			failing[h] = current
 		}
 	}
-	for _, l := range leases {
-		l.judge()
-	}
-	pardonNodes(leases)
-	return leases
+	return slices.DeleteFunc(leases, func(l *Lease) bool {
+		first := l.Requests[0]
+		lease, _ := first.lease()
+		isStandby, since := c.standing(lease, first.process(), l.Deadline, l.Start)
+		l.judge(since)
+		return isStandby && !first.Estimated()
+	})
 }
 
-func (l *Lease) judge() {
+// judge goes by the failures from since on.
+func (l *Lease) judge(since time.Time) {
 	var failing Period
 	for _, r := range l.Requests {
 		if r.wasGivenUp() {
-			failing.Cover(r.Period)
+			failing.Cover(Period{since, later(since, r.End)})
 		}
 	}
 	// The client's clock starts before its request reaches the handler.
@@ -94,7 +120,7 @@ func (l *Lease) judge() {
 		l.Verdict = LikelyLost
 	case l.Purpose == apipath.APIServerIdentity, failing.Start.IsZero() && l.Duration() < l.Deadline.Length/2:
 		l.Verdict = Delayed
-	case l.Duration() >= limit:
+	case l.Duration() >= limit && !l.Requests[len(l.Requests)-1].wasGivenUp():
 		l.Verdict = AtRisk
 		l.Why = fmt.Sprintf("its client was still waiting after %.1f s and got its answer, so it had not given up", l.Duration().Seconds())
 	default:
@@ -106,11 +132,11 @@ func (l *Lease) judge() {
 // exits, and the next one counts every node's grace period from its own start (nodelifecycle's tryUpdateNodeHealth).
 func pardonNodes(leases []*Lease) {
 	for _, manager := range leases {
-		if manager.FullName() != "kube-system/kube-controller-manager" || manager.Verdict != LikelyLost {
+		if manager.Namespace != controllerManager.Namespace || manager.Name != controllerManager.Name || !manager.IsLost() {
 			continue
 		}
 		for _, node := range leases {
-			if node.Purpose != apipath.NodeHeartbeat || node.Verdict != LikelyLost || !node.near(manager.Period, 0) {
+			if node.Purpose != apipath.NodeHeartbeat || node.Verdict != LikelyLost || node.Confessed || !node.near(manager.Period, 0) {
 				continue
 			}
 			markedBefore := manager.Start.Sub(node.Start)+heartbeat >= node.Deadline.Length

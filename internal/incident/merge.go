@@ -2,7 +2,6 @@ package incident
 
 import (
 	"cmp"
-	"net/http"
 	"slices"
 	"time"
 )
@@ -22,7 +21,7 @@ func (r *Request) isSameAs(other *Request) bool {
 		return false
 	}
 	// Nothing need say that an audit log and a server's log belong together.
-	return r.Server == other.Server || r.Audited || other.Audited
+	return r.Writer == other.Writer || r.Audited || other.Audited
 }
 
 // absorb adds what another sight of the request knows. The better witness gives its name and times.
@@ -34,6 +33,10 @@ func (r *Request) absorb(other *Request) {
 	r.Seen |= other.Seen
 	r.arrived = later(r.arrived, other.arrived)
 	r.Timeout = cmp.Or(r.Timeout, other.Timeout)
+	r.Abandoned = r.Abandoned || other.Abandoned
+	if cmp.Or(len(other.Line.Text)-len(r.Line.Text), cmp.Compare(other.Line.Text, r.Line.Text)) > 0 {
+		r.Line = other.Line // the one that says most
+	}
 	r.Audited = r.Audited || other.Audited
 	r.HasSteps = r.HasSteps || other.HasSteps
 	r.countedSlow = r.countedSlow || other.countedSlow
@@ -44,7 +47,9 @@ func (r *Request) absorb(other *Request) {
 
 	r.InStorage = max(r.InStorage, other.InStorage)
 	r.InResponse = max(r.InResponse, other.InResponse)
+	r.InQueue = max(r.InQueue, other.InQueue)
 	r.InWebhooks += other.InWebhooks
+	r.AuditedInWebhooks = max(r.AuditedInWebhooks, other.AuditedInWebhooks)
 	if cmp.Or(cmp.Compare(other.LongestCall, r.LongestCall), cmp.Compare(other.Webhook, r.Webhook)) > 0 {
 		r.Webhook, r.LongestCall = other.Webhook, other.LongestCall
 	}
@@ -92,7 +97,7 @@ func (r *Request) made(call *Request) bool {
 	if call.Target.Resource != "" && call.Target.Resource != r.Target.Resource || call.Duration() <= r.Duration()/2 {
 		return false
 	}
-	return call.Seen&AsStorageCall != 0 || r.Method != http.MethodGet && r.Webhook == ""
+	return call.Seen&AsStorageCall != 0 || !r.isRead() && r.Webhook == ""
 }
 
 // reports says whether r, a post-timeout line, which has no id, is about other.

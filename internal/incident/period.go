@@ -33,6 +33,11 @@ func (p Period) near(other Period, gap time.Duration) bool {
 	return other.Start.Sub(p.End) <= gap && p.Start.Sub(other.End) <= gap
 }
 
+// overlap is negative for periods that lie apart.
+func (p Period) overlap(other Period) time.Duration {
+	return min(p.Duration(), other.Duration(), p.End.Sub(other.Start), other.End.Sub(p.Start))
+}
+
 func later(a, b time.Time) time.Time {
 	if b.After(a) {
 		return b

@@ -3,6 +3,7 @@ package incident
 import (
 	"bytes"
 	"cmp"
+	"net/http"
 	"strings"
 	"time"
 
@@ -50,18 +51,25 @@ type Request struct {
 	Method             string
 	Target             apipath.Target
 	UserAgent, Address string
+	// User and Status are known from the audit log, and Status from the request log too.
+	User   string
+	Status int
 	// Timeout is the query's ?timeout=, or zero if the query is unknown.
 	Timeout time.Duration
 	// Failure is empty if the logs show none.
 	Failure string
+	// Abandoned says that it failed because its time ran out, or its client left.
+	Abandoned bool
 
 	// Audited says that some of this comes from the audit log.
 	Audited bool
 	// Flat says that it comes from a server before 1.26, whose storage and webhook calls are blocks of their own.
 	Flat     bool
 	HasSteps bool
-	// InStorage and InResponse are the longest stretch in each. InWebhooks is a total.
-	InStorage, InResponse, InWebhooks time.Duration
+	// InStorage and InResponse are the longest stretch in each. InWebhooks and InQueue are totals.
+	InStorage, InResponse, InWebhooks, InQueue time.Duration
+	// AuditedInWebhooks is the audit log's total, which must not be added to a block's.
+	AuditedInWebhooks time.Duration
 	// Webhook is the one that it waited for longest, and LongestCall that wait.
 	Webhook     string
 	LongestCall time.Duration
@@ -72,8 +80,8 @@ type Request struct {
 
 	// absorbed marks a second sight of another request.
 	absorbed bool
-	// abandoned marks a read that printed no failure, but ended while the server still stalled.
-	abandoned                  bool
+	// cutOff marks a read that printed no failure, but ended while the server still stalled.
+	cutOff                     bool
 	countedSlow, countedFailed bool
 }
 
@@ -110,10 +118,12 @@ func (r *Request) counts() bool {
 // Phase says where over half of the request's time went.
 func (r *Request) Phase() string {
 	switch half := r.Duration() / 2; {
-	case r.InWebhooks > half: // first, since an update calls its webhooks from inside the storage call
+	case max(r.InWebhooks, r.AuditedInWebhooks) > half: // first, since an update calls its webhooks from inside the storage call
 		return attr.PhaseAdmission
 	case r.Estimated():
 		return Unknown
+	case r.InQueue > half:
+		return attr.PhaseQueue
 	case r.InStorage > half:
 		return attr.PhaseStorage
 	case r.InResponse > half:
@@ -136,12 +146,40 @@ func (r *Request) Client() string {
 	if r.IsInternal() {
 		return "kube-apiserver (internal)"
 	}
-	product, _, _ := strings.Cut(r.UserAgent, " ")
-	name, _, _ := strings.Cut(product, "/")
+	name := ProgramOf(r.UserAgent)
 	if strings.Contains(r.UserAgent, "/system:serviceaccount:") {
 		return name + " (" + r.UserAgent[strings.LastIndexByte(r.UserAgent, ':')+1:] + ")"
 	}
 	return cmp.Or(name, Unknown)
+}
+
+// ProgramOf returns the program that a user agent names.
+func ProgramOf(userAgent string) string {
+	product, _, _ := strings.Cut(userAgent, " ")
+	name, _, _ := strings.Cut(product, "/")
+	return name
+}
+
+func (r *Request) process() Client {
+	return Client{ProgramOf(r.UserAgent), r.Address}
+}
+
+// sender is who answers for the request: its user, or else its program.
+func (r *Request) sender() string {
+	return cmp.Or(r.User, r.Client())
+}
+
+func (r *Request) isRead() bool {
+	return r.Method == http.MethodGet
+}
+
+func (r *Request) isList() bool {
+	return r.isRead() && r.Target.Resource != "" && r.Target.Name == ""
+}
+
+// wasRefused reports a failure for which the server answers. A client that left before it had to wait is not that.
+func (r *Request) wasRefused() bool {
+	return r.Failure != "" && (!r.Abandoned || r.IsSlow() || r.Estimated())
 }
 
 // Resource is the request's resource, or a word for having none.

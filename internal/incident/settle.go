@@ -9,7 +9,7 @@ import (
 
 // Bounds on an Analyzer's state.
 const (
-	// MaxServers bounds the servers that are tracked. One more settles the quarter that has been quiet longest.
+	// MaxServers bounds the writers that are tracked. One more settles the quarter that has been quiet longest.
 	MaxServers = 4096
 	// MaxHeld bounds the requests and signs that wait. Reaching it settles those that their log has left behind.
 	MaxHeld = 250_000
@@ -28,7 +28,7 @@ func (a *Analyzer) Settle(now time.Time, wait time.Duration) {
 	a.settle(olderThan(max(wait, reach)), func(facts []*Fact) bool {
 		return all(facts, olderThan(wait)) || slices.ContainsFunc(facts, olderThan(max(wait, MaxOpen)))
 	})
-	maps.DeleteFunc(a.servers, func(_ string, s *Server) bool { return now.Sub(s.heard) > forgetAfter })
+	maps.DeleteFunc(a.writers, func(_ string, s *Writer) bool { return now.Sub(s.heard) > forgetAfter })
 }
 
 // Flush reports everything, as at the end of the input.
@@ -38,21 +38,21 @@ func (a *Analyzer) Flush() {
 
 // makeRoom keeps the bounds before evidence of the source is added.
 func (a *Analyzer) makeRoom(source Source) {
-	if a.servers[source.Key] == nil && len(a.servers) >= MaxServers {
+	if a.writers[source.ID] == nil && len(a.writers) >= MaxServers {
 		call(a.options.Bound, fmt.Sprintf("There are over %d servers. Those that had been quiet longest were judged early and forgotten.", MaxServers))
-		byQuiet := a.Servers()
-		slices.SortStableFunc(byQuiet, func(x, y *Server) int { return x.heard.Compare(y.heard) })
+		byQuiet := a.Writers()
+		slices.SortStableFunc(byQuiet, func(x, y *Writer) int { return x.heard.Compare(y.heard) })
 		for _, s := range byQuiet[:MaxServers/4] {
-			delete(a.servers, s.Key)
+			delete(a.writers, s.ID)
 		}
-		forgotten := func(f *Fact) bool { return a.servers[f.Server.Key] == nil }
+		forgotten := func(f *Fact) bool { return a.writers[f.Writer.ID] == nil }
 		a.settle(forgotten, func(facts []*Fact) bool { return slices.ContainsFunc(facts, forgotten) })
 	}
 	if a.held < MaxHeld {
 		return
 	}
 	call(a.options.Bound, fmt.Sprintf("Over %d requests and lines were waiting. The older ones were judged without the logs read after them.", MaxHeld))
-	leftBehind := func(f *Fact) bool { return !f.near(Instant(f.Server.reading), reach) }
+	leftBehind := func(f *Fact) bool { return !f.near(Instant(f.Writer.reading), reach) }
 	a.settle(leftBehind, func(facts []*Fact) bool { return all(facts, leftBehind) })
 	if a.held >= MaxHeld*3/4 {
 		call(a.options.Bound, fmt.Sprintf("One incident passed the bound of %d requests and lines. It was cut in two, so its verdicts may be too mild.", MaxHeld))
@@ -65,7 +65,7 @@ func (a *Analyzer) settle(stale func(*Fact) bool, due func([]*Fact) bool) {
 	for _, name := range slices.Sorted(maps.Keys(a.clusters)) {
 		c := a.clusters[name]
 		if c.changed {
-			c.incidents, c.changed = c.analyse(a.options.Deadlines), false
+			c.incidents, c.changed = c.analyse(), false
 			a.countRequests(c)
 		}
 		reported := map[*Fact]bool{}
@@ -76,6 +76,7 @@ func (a *Analyzer) settle(stale func(*Fact) bool, due func([]*Fact) bool) {
 				reported[f] = isDue || reported[f]
 			}
 			if isDue {
+				incident.markSettled()
 				call(a.options.Found, incident)
 			}
 			return isDue
@@ -92,6 +93,7 @@ func (a *Analyzer) settle(stale func(*Fact) bool, due func([]*Fact) bool) {
 
 func (a *Analyzer) drop(c *cluster, isOver func(*Fact) bool) {
 	a.held -= c.held()
+	c.trimStretches(isOver)
 	c.signs = slices.DeleteFunc(c.signs, func(s *Sign) bool { return isOver(&s.Fact) })
 	c.requests = slices.DeleteFunc(c.requests, func(r *Request) bool {
 		if !isOver(&r.Fact) {
@@ -122,9 +124,9 @@ func (a *Analyzer) countRequests(c *cluster) {
 	}
 }
 
-// hasIncidentAt keeps the signs that an open incident's diagnosis rests on.
+// hasIncidentAt keeps what an open incident's diagnosis may rest on.
 func (c *cluster) hasIncidentAt(p Period) bool {
-	return slices.ContainsFunc(c.incidents, func(i *Incident) bool { return i.near(p, release) })
+	return slices.ContainsFunc(c.incidents, func(i *Incident) bool { return i.near(p, longestRequest) })
 }
 
 func (i *Incident) facts() (facts []*Fact) {
@@ -134,9 +136,28 @@ func (i *Incident) facts() (facts []*Fact) {
 	for _, s := range i.signs {
 		facts = append(facts, &s.Fact)
 	}
+	// A gap leaves no line of its own, so a fact is made to say when it was noticed.
+	for _, l := range i.losses {
+		facts = append(facts, &Fact{Period: l.Period, Writer: l.Server, arrived: l.noticed})
+	}
+	for _, o := range i.outages {
+		if o.after != nil {
+			facts = append(facts, &Fact{Period: o.Period, Writer: o.server, arrived: o.after.first.arrived})
+		}
+	}
 	return facts
 }
 
-func all[T any](items []T, holds func(T) bool) bool {
-	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
+// markSettled keeps the incident's gaps from being found again.
+func (i *Incident) markSettled() {
+	for _, l := range i.losses {
+		if l.before != nil {
+			l.before.settled = true
+		}
+	}
+	for _, o := range i.outages {
+		if o.before != nil {
+			o.before.settled = true
+		}
+	}
 }

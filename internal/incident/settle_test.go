@@ -43,7 +43,7 @@ func (w *watched) add(server string, start time.Duration, lease string) {
 	if lease != "" {
 		r.Target, r.Failure, r.End = apipath.Lease("a", lease), "timed out", r.Start.Add(10*second)
 	}
-	w.Add(&incident.Evidence{Source: incident.Source{Key: server}, Covered: incident.Instant(r.End), Requests: []*incident.Request{r}}, r.End)
+	w.Add(&incident.Evidence{Source: incident.Source{ID: server, Program: "kube-apiserver"}, Logged: incident.Instant(r.End), Requests: []*incident.Request{r}}, r.End)
 }
 
 // oneByOne returns each span and record as a log of its own.
@@ -143,7 +143,7 @@ func TestServersAreBounded(t *testing.T) {
 	}
 	require.Empty(t, w.bounds)
 	w.add("one more", 0, "")
-	assert.Len(t, w.Servers(), 3072+1)
+	assert.Len(t, w.Writers(), 3072+1)
 	assert.Len(t, w.found, 1024, "a server that is let go has its incidents reported")
 	assert.Contains(t, w.bounds[0], "over 4096 servers")
 }

@@ -2,6 +2,7 @@ package incident
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"time"
 
@@ -21,7 +22,7 @@ const (
 // Stall is a stretch in which one server kept several clients waiting together.
 type Stall struct {
 	Period
-	Server   *Server
+	Server   *Writer
 	Requests []*Request
 	// Leases are the worst hit first.
 	Leases []*Lease
@@ -32,8 +33,9 @@ type Stall struct {
 // findStalls takes one server's requests, sorted by start. Those that waited for different things are in different stalls.
 func findStalls(requests []*Request, rules *leaseRules) (stalls []*Stall) {
 	waiting := slices.DeleteFunc(slices.Clone(requests), func(r *Request) bool {
-		// A large answer or a slow reader holds up no one else.
-		return r.Phase() == attr.PhaseResponse || !r.IsSlow() && !r.Estimated()
+		// A large answer or a slow reader holds up no one else, and deleting a collection is slow by nature.
+		deletesMany := r.Method == http.MethodDelete && r.Target.Name == ""
+		return r.Phase() == attr.PhaseResponse || deletesMany || !r.IsSlow() && !r.Estimated()
 	})
 	for _, alike := range groupBy(waiting, (*Request).heldBy) {
 		stalls = append(stalls, fillStalls(findCrowds(clientWaits(alike, rules)), alike)...)
@@ -44,7 +46,7 @@ func findStalls(requests []*Request, rules *leaseRules) (stalls []*Stall) {
 func fillStalls(crowds []crowd, requests []*Request) []*Stall {
 	stalls := make([]*Stall, len(crowds))
 	for i, c := range crowds {
-		stalls[i] = &Stall{Period: Instant(c.Start), Server: requests[0].Server, Estimated: true}
+		stalls[i] = &Stall{Period: Instant(c.Start), Server: requests[0].Writer, Estimated: true}
 	}
 	for _, r := range requests {
 		// A request that spans several crowds counts in the last, which is the one that let it go.

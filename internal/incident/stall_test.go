@@ -90,9 +90,9 @@ func TestWhatIsABurst(t *testing.T) {
 	status := func(code int) func(time.Duration) string {
 		return func(at time.Duration) string { return servedLine(at, time.Millisecond, "a", "/api/v1/nodes/n", code) }
 	}
-	assert.Len(t, analyse(repeat(5, 10*second, etcdSays("request timed out"))), 1)
+	assert.Len(t, analyse(repeat(5, 10*second, etcdSays("no leader"))), 1)
 	assert.Empty(t, analyse(repeat(4, second, etcdSays("request timed out"))))
-	assert.Empty(t, analyse(repeat(5, 11*second, etcdSays("request timed out"))))
+	assert.Empty(t, analyse(repeat(5, 11*second, etcdSays("no leader"))))
 	assert.Empty(t, analyse(repeat(9, second, etcdSays("mvcc: required revision has been compacted"))))
 	for code, incidents := range map[int]int{200: 0, 409: 0, 429: 1, 500: 1} {
 		assert.Len(t, analyse(repeat(5, second, status(code))), incidents, code)

@@ -22,17 +22,38 @@ func Addresses(requests []*Request) []string {
 
 // Failures counts the requests that failed.
 func Failures(requests []*Request) int {
-	return count(requests, func(r *Request) bool { return r.Failure != "" })
+	return len(filter(requests, func(r *Request) bool { return r.Failure != "" }))
 }
 
 // distinct never returns nil, which JSON would write as null.
-func distinct(requests []*Request, name func(*Request) string) []string {
+func distinct[T any](items []T, name func(T) string) []string {
 	set := map[string]bool{}
-	for _, r := range requests {
-		set[name(r)] = true
+	for _, item := range items {
+		set[name(item)] = true
 	}
 	delete(set, "")
 	return append([]string{}, slices.Sorted(maps.Keys(set))...)
+}
+
+func filter[T any](items []T, keeps func(T) bool) (kept []T) {
+	for _, item := range items {
+		if keeps(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func all[T any](items []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
+}
+
+// mostCommon returns the largest group of items that share a key.
+func mostCommon[T any](items []T, key func(T) string) []T {
+	if len(items) == 0 {
+		return nil
+	}
+	return slices.MaxFunc(groupBy(items, key), func(a, b []T) int { return len(a) - len(b) })
 }
 
 // groupBy splits items by key, in the order of the keys. Each group keeps its order.

@@ -59,8 +59,7 @@ func putEvent(attrs pcommon.Map, event *audit.Event) {
 		attrs.PutStr(attr.ErrorType, errorType(event.Failure()))
 	}
 	for _, l := range event.Latencies {
-		name := strings.ReplaceAll(clip(l.Name, maxKey), "-", "_")
-		attrs.PutDouble(strings.Replace(attr.LatencyMS, "NAME", name, 1), milliseconds(l.Total))
+		attrs.PutDouble(attr.Latency(clip(l.Name, maxKey)), milliseconds(l.Total))
 	}
 }
 

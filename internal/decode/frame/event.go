@@ -92,7 +92,7 @@ func (f *Framer) closeDocument() {
 		return
 	}
 	event := f.document.lines[0]
-	event.Text, f.document = compact.String(), nil
+	event.Text, event.Escaped, f.document = compact.String(), true, nil
 	f.startEvent(&event)
 }
 

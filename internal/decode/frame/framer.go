@@ -27,7 +27,8 @@ const (
 // Line is one line of input, or several.
 type Line struct {
 	unwrap.Line
-	// Origin is the caller's own number for the line. A record has that of its first line.
+	// Origin is the caller's own number for the line, or else counts from 1 the lines given to Write.
+	// A record has that of its first line.
 	Origin uint64
 	// Alone says that a shipper sent the line as a record of its own, so it joins the
 	// record before it only if it looks like a part of it.
@@ -65,6 +66,7 @@ type Framer struct {
 	// lined says that the input has shown itself to have line breaks between records.
 	lined      bool
 	sinceCheck int
+	linesEnded uint64
 }
 
 // New returns a Framer that passes each record to emit. The pointer is valid only during the call.
@@ -75,14 +77,18 @@ func New(emit func(*Record)) *Framer {
 // Write takes the next bytes of a file.
 func (f *Framer) Write(p []byte) {
 	for text := string(p); text != ""; {
-		var l Line
+		l := Line{Origin: f.linesEnded + 1}
 		var ended bool
 		l.Text, text, ended = strings.Cut(text, "\n")
+		if ended {
+			f.linesEnded++
+		}
 		f.checkHeld(len(l.Text) + 1)
 		if ended && f.tail.empty() && len(l.Text) <= MaxRecord {
 			f.route(&l)
 			continue
 		}
+		f.tail.line.Origin = l.Origin
 		f.extend(&f.tail, l.Text)
 		if ended {
 			f.finish(&f.tail)

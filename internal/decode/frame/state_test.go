@@ -31,7 +31,14 @@ func TestARestartAtAnyByteChangesNoRecord(t *testing.T) {
 		info+opening, info+"stray", step, end,
 		pod(1)+criPart+info+"\xc3", pod(1)+criFull+"\xa9",
 	)
-	want := framed(log)
+	// A checkpoint keeps no count of lines.
+	unnumbered := func(records []frame.Record) []frame.Record {
+		for i := range records {
+			records[i].Origin = 0
+		}
+		return records
+	}
+	want := unnumbered(framed(log))
 	require.Len(t, want, 6)
 	for at := range len(log) {
 		h := newHarness()
@@ -39,7 +46,7 @@ func TestARestartAtAnyByteChangesNoRecord(t *testing.T) {
 		h = restarted(t, h)
 		h.write(log[at:])
 		h.Flush()
-		require.Equal(t, want, h.records, "after %q", log[:at])
+		require.Equal(t, want, unnumbered(h.records), "after %q", log[:at])
 	}
 }
 

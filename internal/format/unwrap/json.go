@@ -38,7 +38,7 @@ func peelJSON(l *Line) bool {
 	text, ended := strings.CutSuffix(e.text, "\n")
 	// Docker marks a piece by leaving out the newline. Shippers that keep its keys drop every newline.
 	fromDocker := e.docker && e.stream != "" && e.host == "" && !e.time.IsZero()
-	l.Text, l.Partial = text, e.partial || fromDocker && !ended
+	l.Text, l.Partial, l.Escaped = text, e.partial || fromDocker && !ended, true
 	if !e.time.IsZero() {
 		l.Time = e.time
 	}

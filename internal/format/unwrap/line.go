@@ -22,6 +22,8 @@ type Line struct {
 	Time time.Time
 	// Partial says that the line goes on in the next one from the same stream.
 	Partial bool
+	// Escaped says that Text was quoted or indented in the input.
+	Escaped bool
 }
 
 // Peel removes one wrapper that is known by its shape, and reports whether it found one.

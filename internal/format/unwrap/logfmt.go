@@ -33,7 +33,7 @@ func peelLogfmt(l *Line) bool {
 	}
 	l.addSource(component)
 	l.setStream(stream)
-	l.Text = strings.TrimSuffix(message, "\n")
+	l.Text, l.Escaped = strings.TrimSuffix(message, "\n"), true
 	return true
 }
 

@@ -1,21 +1,35 @@
 package fromotlp
 
 import (
-	"net/http"
+	"cmp"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/plog"
 
+	"github.com/klogtrace/klogtrace/internal/decode"
+	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
+	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
-// maxLine bounds, in characters, a line that is kept as detail.
-const maxLine = 4096
+// Attributes that Cite adds. They are for this package alone, and never leave the process.
+const lineNumber, lineEscaped = "klogtrace.line", "klogtrace.escaped"
+
+// Cite fills a record of a saved log so that a claim can give its place in the file.
+func Cite(record plog.LogRecord, e *decode.Entry, file string) {
+	telemetry.FillRecord(record, e, file)
+	record.Attributes().PutInt(lineNumber, int64(e.Origin)) //nolint:gosec // a count of lines
+	if e.Escaped {
+		record.Attributes().PutBool(lineEscaped, true)
+	}
+}
+
+// maxDetail and maxQuote bound, in characters, a record that is kept as detail, and a line that is cited.
+const maxDetail, maxQuote = 4096, 1500
 
 // Records returns the evidence in one resource's log records.
 func Records(group plog.ResourceLogs, detail bool) *incident.Evidence {
@@ -31,33 +45,72 @@ func Records(group plog.ResourceLogs, detail bool) *incident.Evidence {
 }
 
 func (r *reader) readRecord(record plog.LogRecord) {
-	r.Covered.Cover(incident.Instant(record.Timestamp().AsTime()))
-	if version, ok := strings.CutPrefix(record.Body().Str(), "Version: "); ok {
-		r.Minor = max(r.Minor, minorOf(version))
+	attrs, at := record.Attributes(), incident.Instant(record.Timestamp().AsTime())
+	millis, isServed := attrs.Get(attr.RequestDurationMS)
+	var latency time.Duration
+	if isServed {
+		latency = time.Duration(millis.Double() * float64(time.Millisecond))
+	}
+	if _, isEvent := attrs.Get(attr.AuditStage); isEvent {
+		r.Events++
+		r.Audited.Cover(at)
+		if isServed {
+			r.readServed(record, latency, true)
+			r.readEventError(record)
+		}
+		return
+	}
+	// A later part, or a line in no known format, can be the objects of an audit event.
+	part, isPart := attrs.Get(attr.LogPart)
+	if isPart && part.Int() > 1 {
+		return
 	}
 
-	attrs := record.Attributes()
+	r.Logged.Cover(at)
 	_, isBlock := attrs.Get(attr.TraceItem)
-	latency, isServed := attrs.Get(attr.RequestDurationMS)
-	_, isEvent := attrs.Get(attr.AuditStage)
-	_, isPart := attrs.Get(attr.LogPart)
 	switch {
-	case isEvent:
-		r.ShowsSlow = true
-	case isBlock && r.detail:
+	case isBlock: // its spans tell of the request, and the record gives its line
 		r.addRequest(requestOf(record, incident.AsPart), record)
-	case isBlock: // its spans tell it better
-	case isServed:
-		r.readServed(record, time.Duration(latency.Double()*float64(time.Millisecond)))
+	case isServed && r.Source.IsServer():
+		r.ShowsSlow = true
+		r.readServed(record, latency, false)
 	case text(attrs, attr.ErrorType) == attr.ErrorTimeout:
 		r.readTimeout(record)
-	case !isPart && record.SeverityNumber() != plog.SeverityNumberUnspecified: // the rest can be an audit event's objects
+	case record.SeverityNumber() != plog.SeverityNumberUnspecified:
 		r.readSign(record)
 	}
 }
 
 func factOf(record plog.LogRecord) incident.Fact {
-	return incident.Fact{Period: incident.Instant(record.Timestamp().AsTime()), ID: factID(record.Body().Str(), record.Timestamp(), record.SpanID())}
+	attrs, at := record.Attributes(), record.Timestamp().AsTime()
+	line := incident.Line{File: text(attrs, attr.LogFileName), Time: at, Text: quote(record)}
+	if number, ok := attrs.Get(lineNumber); ok {
+		line.Number = int(number.Int())
+	}
+	return incident.Fact{Period: incident.Instant(at), ID: factID(record.Body().Str(), record.Timestamp(), record.SpanID()), Line: line}
+}
+
+// safeText returns the record's body, without the objects of an audit event.
+func safeText(record plog.LogRecord) string {
+	if _, isEvent := record.Attributes().Get(attr.AuditStage); isEvent {
+		return audit.WithoutObjects(record.Body().Str())
+	}
+	return record.Body().Str()
+}
+
+// quote returns text that a search of the record's file finds.
+func quote(record plog.LogRecord) string {
+	line, _, _ := strings.Cut(safeText(record), "\n")
+	if _, escaped := record.Attributes().Get(lineEscaped); escaped {
+		var longest string
+		for run := range strings.FieldsFuncSeq(line, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\<>&`, r) }) {
+			if len(run) > len(longest) {
+				longest = run
+			}
+		}
+		line = cmp.Or(longest, line)
+	}
+	return strings.TrimSuffix(plaintext.Shorten(line, maxQuote), "…")
 }
 
 func requestOf(record plog.LogRecord, seen incident.Witness) *incident.Request {
@@ -67,43 +120,28 @@ func requestOf(record plog.LogRecord, seen incident.Witness) *incident.Request {
 func (r *reader) addRequest(request *incident.Request, record plog.LogRecord) {
 	request.Name = request.Method + " " + request.Resource()
 	if r.detail {
-		request.Lines = []string{plaintext.Shorten(record.Body().Str(), maxLine)}
+		request.Lines = []string{plaintext.Shorten(safeText(record), maxDetail)}
 	}
 	r.Requests = append(r.Requests, request)
-}
-
-// readServed keeps a line of the request log if it is slow, failed or about a lease. A probe is none of a client's requests.
-func (r *reader) readServed(record plog.LogRecord, latency time.Duration) {
-	r.ShowsSlow = true
-	attrs := record.Attributes()
-	request := requestOf(record, incident.AsRequestLog)
-	status, answered := attrs.Get(attr.HTTPResponseStatusCode)
-	if !answered || !r.describe(request, attrs) || request.Target.Resource == "" {
-		return
-	}
-	request.Start = request.End.Add(-latency)
-	request.Timeout = timeoutOf(text(attrs, attr.URLQuery))
-	if code := int(status.Int()); code == http.StatusTooManyRequests || code >= http.StatusInternalServerError {
-		request.Failure = "HTTP " + strconv.Itoa(code)
-	}
-	if request.IsSlow() || request.Failure != "" || request.Target.IsLease() {
-		r.addRequest(request, record)
-	}
 }
 
 func (r *reader) readTimeout(record plog.LogRecord) {
 	attrs := record.Attributes()
 	request := requestOf(record, incident.AsTimeoutLine)
-	request.Failure = timedOut
+	request.Failure, request.Abandoned = timedOut, true
 	if _, isAbort := attrs.Get(attr.AuditID); isAbort {
 		request.Seen, request.Timeout = incident.AsAbortLine, timeoutOf(text(attrs, attr.URLQuery))
 	}
-	if r.describe(request, attrs) {
+	path := text(attrs, attr.URLPath)
+	if r.describe(request, attrs) && isClientsWait(request, path) {
 		r.addRequest(request, record)
 	}
 }
 
 func timeoutOf(query string) time.Duration {
+	if !strings.Contains(query, "timeout=") {
+		return incident.NoTimeout
+	}
 	values, _ := url.ParseQuery(query) // the pairs that it could read are enough
 	timeout, err := time.ParseDuration(values.Get("timeout"))
 	if err != nil || timeout <= 0 || timeout > time.Hour {

@@ -3,12 +3,14 @@
 package fromotlp
 
 import (
+	"cmp"
 	"hash/maphash"
 	"strconv"
 	"strings"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
+	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
@@ -23,23 +25,59 @@ type reader struct {
 }
 
 func newReader(resource pcommon.Resource, detail bool) *reader {
+	return &reader{Evidence: incident.Evidence{Source: sourceOf(resource)}, detail: detail}
+}
+
+func sourceOf(resource pcommon.Resource) incident.Source {
 	first := func(keys ...string) string {
 		for _, key := range keys {
-			if value, ok := resource.Attributes().Get(key); ok {
+			if value, ok := resource.Attributes().Get(key); ok && value.AsString() != "" {
 				return value.AsString()
 			}
 		}
 		return ""
 	}
+	program := cmp.Or(first(attr.ServiceName), decode.APIServer)
 	source := incident.Source{
-		Key:     telemetry.ResourceKey(resource),
-		Name:    first(attr.LogSource, attr.K8sPodName, "service.instance.id", "host.name", "k8s.node.name", attr.ServiceName),
-		Cluster: first("k8s.cluster.name"),
+		Key: telemetry.ResourceKey(resource), Cluster: first(attr.K8sClusterName), Node: first(attr.HostName, attr.K8sNodeName),
+		Name:    cmp.Or(first(attr.LogSource, attr.K8sPodName, attr.ServiceInstanceID, attr.HostName, attr.K8sNodeName), program),
+		Program: program,
 	}
 	if source.Cluster != "" {
 		source.Name = source.Cluster + "/" + source.Name
 	}
-	return &reader{Evidence: incident.Evidence{Source: source}, detail: detail}
+
+	// A static pod is named after its node, which is all that the audit log beside it has.
+	pod := first(attr.K8sPodName)
+	node, isStatic := strings.CutPrefix(pod, program+"-")
+	isStatic = isStatic && (source.Node == "" || source.Node == node) && first(attr.K8sNamespaceName) == "kube-system"
+	if isStatic {
+		source.Node, pod = node, ""
+	} else if pod != "" {
+		pod = first(attr.K8sNamespaceName) + "/" + pod
+	}
+	// On EKS a server's two logs are the streams kube-apiserver-ID and kube-apiserver-audit-ID.
+	stream := strings.Replace(first(attr.LogSource), "kube-apiserver-audit", "kube-apiserver", 1)
+	source.ID = strings.Join([]string{program, source.Node, pod, stream, otherAttributes(resource)}, "|")
+	source.IsNamed = first(attr.K8sPodName) != "" || strings.Contains(stream, program+"-")
+	if stream != "" {
+		source.Node = stream
+	}
+	return source
+}
+
+// otherAttributes are those that sourceOf gives no meaning. Any of them may be all that tells two servers apart.
+func otherAttributes(resource pcommon.Resource) string {
+	rest := pcommon.NewResource()
+	resource.CopyTo(rest)
+	rest.Attributes().RemoveIf(func(key string, _ pcommon.Value) bool {
+		switch key {
+		case attr.ServiceName, attr.HostName, attr.K8sNodeName, attr.K8sNamespaceName, attr.LogSource:
+			return true
+		}
+		return strings.HasPrefix(key, "k8s.pod.") || strings.HasPrefix(key, "k8s.container.")
+	})
+	return telemetry.ResourceKey(rest)
 }
 
 // describe fills in what a span or record says of its request. It reports false for a stream, for which no one waits.
@@ -47,9 +85,13 @@ func (r *reader) describe(request *incident.Request, attrs pcommon.Map) bool {
 	request.Method = text(attrs, attr.HTTPRequestMethod)
 	request.Target, _ = apipath.ParseURL(text(attrs, attr.URLPath))
 	request.UserAgent = text(attrs, attr.UserAgentOriginal)
+	request.User = text(attrs, attr.UserName)
 	request.Address = text(attrs, attr.ClientAddress)
-	// A kubelet is never newer than its control plane.
-	if version, ok := strings.CutPrefix(request.UserAgent, "kubelet/"); ok {
+	if status, ok := attrs.Get(attr.HTTPResponseStatusCode); ok {
+		request.Status = int(status.Int())
+	}
+	// The server's own requests show its version, and a kubelet is never newer.
+	if program, version, _ := strings.Cut(request.UserAgent, "/"); program == "kubelet" || program == decode.APIServer {
 		r.Minor = max(r.Minor, minorOf(version))
 	}
 	return !apipath.IsStream(request.Target, text(attrs, attr.RequestVerb), text(attrs, attr.URLQuery))

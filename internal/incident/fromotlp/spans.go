@@ -31,11 +31,13 @@ func (r *reader) readSpan(span ptrace.Span, item string) {
 	attrs := span.Attributes()
 	period := incident.Period{Start: span.StartTimestamp().AsTime(), End: span.EndTimestamp().AsTime()}
 	request := &incident.Request{Fact: incident.Fact{Period: period, ID: factID("", 0, span.SpanID())}, Seen: incident.AsPart, TraceID: span.TraceID()}
-	r.Covered.Cover(incident.Instant(period.End))
-
-	if item != attr.ItemAudit {
-		spend(request, attrs, period.Duration())
+	if item == attr.ItemAudit {
+		r.readAuditSpan(request, span)
+		return
 	}
+	r.Logged.Cover(incident.Instant(period.End))
+
+	spend(request, attrs, period.Duration())
 	if request.Webhook != "" {
 		slow := incident.Fact{Period: period, ID: factID("call", 0, span.SpanID())}
 		r.Signs = append(r.Signs, &incident.Sign{Fact: slow, Kind: incident.WebhookSlow, Name: request.Webhook})
@@ -52,12 +54,8 @@ func (r *reader) readSpan(span ptrace.Span, item string) {
 		if !r.readRoot(request, span) {
 			return
 		}
-	case attr.ItemAudit:
-		if !r.readAuditSpan(request, span) {
-			return
-		}
 	case attr.ItemTimeout:
-		request.Failure = timedOut
+		request.Failure, request.Abandoned = timedOut, true
 	default:
 		request.HasSteps = true
 	}
@@ -71,6 +69,7 @@ func (r *reader) readSpan(span ptrace.Span, item string) {
 func (r *reader) readRoot(request *incident.Request, root ptrace.Span) bool {
 	attrs := root.Attributes()
 	request.Name, request.SpanID, request.Failure = root.Name(), root.SpanID(), root.Status().Message()
+	request.Abandoned = ranOut(request.Failure)
 	switch {
 	case root.Kind() == ptrace.SpanKindServer:
 		r.ShowsSlow = true
@@ -89,16 +88,9 @@ func (r *reader) readRoot(request *incident.Request, root ptrace.Span) bool {
 	return true
 }
 
-func (r *reader) readAuditSpan(request *incident.Request, span ptrace.Span) bool {
-	attrs := span.Attributes()
-	r.ShowsSlow = true
-	request.Seen, request.Audited = incident.AsAuditEvent, true
-	request.Name, request.SpanID, request.Failure = span.Name(), span.SpanID(), span.Status().Message()
-	request.Timeout = timeoutOf(text(attrs, attr.URLQuery))
-	if text(attrs, attr.TracePhase) == attr.PhaseStorage {
-		request.InStorage = request.Duration()
-	}
-	return r.describe(request, attrs) && request.Target.Resource != ""
+// ranOut reports whether a failure says only that the request's time was up, or that its client had left.
+func ranOut(failure string) bool {
+	return strings.HasPrefix(failure, "context ") || strings.HasPrefix(failure, "Timeout: ") || strings.HasSuffix(failure, "abort Handler")
 }
 
 // spend books a span's or a step's length to its phase.

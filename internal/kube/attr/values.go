@@ -1,5 +1,7 @@
 package attr
 
+import "strings"
+
 // Values of kube.trace.item.
 const (
 	ItemRoot    = "root"
@@ -27,3 +29,16 @@ const (
 	ErrorWebhookDenied = "webhook_denied"
 	ErrorWebhookFailed = "webhook_failed"
 )
+
+// Resource attributes that the analysis reads, and nothing here sets.
+const (
+	HostName          = "host.name"
+	K8sNodeName       = "k8s.node.name"
+	K8sClusterName    = "k8s.cluster.name"
+	ServiceInstanceID = "service.instance.id"
+)
+
+// Latency returns the name of LatencyMS for one annotation.
+func Latency(annotation string) string {
+	return strings.Replace(LatencyMS, "NAME", strings.ReplaceAll(annotation, "-", "_"), 1)
+}

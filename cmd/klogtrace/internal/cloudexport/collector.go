@@ -43,7 +43,7 @@ func (c *collector) add(e event) {
 	short := func(name string) string { return strings.Clone(name[:min(len(name), maxName)]) }
 	c.keep(event{
 		writer: writer{short(e.source), short(e.stream)},
-		time:   e.time, text: strings.Clone(strings.TrimRight(e.text, "\r\n")), id: short(e.id), position: c.count,
+		time:   e.time, text: strings.Clone(strings.TrimRight(e.text, "\r\n")), id: short(e.id), position: c.count, lineNumber: e.lineNumber,
 	})
 }
 
@@ -52,6 +52,7 @@ func (c *collector) addDated(e event, at place) {
 	if e.time.IsZero() {
 		c.report(at.wrap(errNoTime))
 	}
+	e.lineNumber = at.line
 	c.add(e)
 }
 
@@ -60,7 +61,7 @@ var lineBreaks = strings.NewReplacer("\r", "", "\n", " ")
 // addDamaged keeps text that could not be read as a record of its own.
 func (c *collector) addDamaged(text string, at place, cause error) {
 	c.report(at.wrap(cause))
-	c.add(event{writer: writer{stream: "damaged"}, text: strings.TrimSpace(lineBreaks.Replace(text))})
+	c.add(event{writer: writer{stream: "damaged"}, lineNumber: at.line, text: strings.TrimSpace(lineBreaks.Replace(text))})
 }
 
 func (c *collector) report(problem error) {

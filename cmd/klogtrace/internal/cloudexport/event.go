@@ -29,6 +29,8 @@ type event struct {
 	id string
 	// position counts events from the start of the export.
 	position int64
+	// lineNumber is where it starts in the export.
+	lineNumber int
 	// toCome is how much of the text follows, while the event is in slices for sorting.
 	toCome int
 }
@@ -44,12 +46,12 @@ func (e *event) size() int {
 }
 
 func (e *event) line() frame.Line {
-	l := unwrap.Line{Text: e.text, Source: e.source, Stream: e.stream, Time: e.time}
+	l := unwrap.Line{Text: e.text, Source: e.source, Stream: e.stream, Time: e.time, Escaped: true}
 	// Where an export names no streams, an audit event would join the record before it.
 	if strings.HasPrefix(e.text, `{"`) && !klog.StartsJSON(e.text) {
 		l.Stream += " json"
 	}
-	return frame.Line{Line: l}
+	return frame.Line{Line: l, Origin: uint64(max(e.lineNumber, 0))}
 }
 
 // firstLine is enough to tell what kind of text an event holds.

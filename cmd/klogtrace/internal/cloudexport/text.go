@@ -83,6 +83,7 @@ func parseLines(r io.Reader, c *collector, cut func(line, opening string) (event
 		}
 		finish()
 		open, started = e, true
+		open.lineNumber = lines.at.line
 	}
 }
 

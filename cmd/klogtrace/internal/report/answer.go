@@ -12,30 +12,20 @@ import (
 
 const timeLayout = "2006-01-02 15:04:05.0"
 
-func (s *Stall) lost() []Lease {
-	return slices.DeleteFunc(slices.Clone(s.Leases), func(l Lease) bool { return l.Verdict != incident.LikelyLost })
-}
-
-func (l *Lease) fullName() string {
-	return l.Namespace + "/" + l.Name
-}
-
-// worstFirst returns the stalls by leases lost, then by length.
-func (r *Report) worstFirst() []Stall {
-	return slices.SortedStableFunc(slices.Values(r.Stalls), func(a, b Stall) int {
-		return cmp.Or(len(b.lost())-len(a.lost()), cmp.Compare(b.Duration, a.Duration))
-	})
-}
-
-// lost returns the name of each lease that was likely lost, once.
-func (r *Report) lost() []string {
-	var names []string
-	for _, lease := range r.OtherLeases {
-		names = append(names, lease.fullName())
+// lostNames returns the name of each lease that was lost or likely lost in the incidents, once, and how many are certain.
+func lostNames(incidents ...*incident.Incident) (names []string, certain int) {
+	confirmed := map[string]bool{}
+	for _, i := range incidents {
+		for _, lease := range i.Leases {
+			if lease.IsLost() {
+				confirmed[lease.FullName()] = confirmed[lease.FullName()] || lease.Verdict == incident.Lost
+			}
+		}
 	}
-	for _, s := range r.Stalls {
-		for _, lease := range s.lost() {
-			names = append(names, lease.fullName())
+	for name, isConfirmed := range confirmed {
+		names = append(names, name)
+		if isConfirmed {
+			certain++
 		}
 	}
 	// The control plane's own come first.
@@ -46,10 +36,10 @@ func (r *Report) lost() []string {
 		return 1
 	}
 	slices.SortFunc(names, func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) })
-	return slices.Compact(names)
+	return names, certain
 }
 
-// headline is the answer in one or two lines.
+// headline is the answer in a few lines.
 func (r *Report) headline() []string {
 	if r.Outcome == incident.OutcomeInconclusive {
 		return []string{"Inconclusive: no incident was found, but this input cannot rule one out."}
@@ -57,29 +47,53 @@ func (r *Report) headline() []string {
 	if r.Outcome == incident.OutcomeClear {
 		return []string{fmt.Sprintf("Clear: the log would have shown a stall, and shows none. %s failed.", plaintext.Count(r.Summary.FailedRequests, "request"))}
 	}
-	leases := "This input shows no lost lease."
-	if lost := r.lost(); len(lost) > 0 {
-		leases = plaintext.Count(len(lost), "lease") + " likely lost: " + plaintext.Some(lost, 2) + "."
+	worst := r.found[0]
+	lead := "Incident"
+	if len(r.found) > 1 {
+		lead = fmt.Sprintf("%d incidents. The worst", len(r.found))
 	}
-	if len(r.Stalls) == 0 {
-		worst := slices.MaxFunc(r.incidents, func(a, b *incident.Incident) int { return cmp.Compare(a.Duration(), b.Duration()) })
-		return []string{fmt.Sprintf("Incident: requests failed or waited for %s from %s UTC. Likely cause: %s.",
-			Seconds(worst.Duration()), worst.Start.UTC().Format(timeLayout), worst.Label()), leases}
+	return []string{
+		fmt.Sprintf("%s (%s): %s at %s UTC.", lead, worst.Severity, symptom(worst), worst.Start.UTC().Format(timeLayout)),
+		"Likely cause: " + worst.Label() + ".", r.losses(),
 	}
-	worst := r.worstFirst()[0]
-	length := worst.Duration.String()
-	if worst.Estimated {
+}
+
+func (r *Report) losses() string {
+	lost, certain := lostNames(r.found...)
+	verdict := "lost or likely lost"
+	switch {
+	case len(lost) == 0:
+		return "This input shows no lost lease."
+	case certain == 0:
+		verdict = "likely lost"
+	case certain == len(lost):
+		verdict = "lost"
+	}
+	return fmt.Sprintf("%s %s: %s.", plaintext.Count(len(lost), "lease"), verdict, plaintext.Some(lost, 2))
+}
+
+func symptom(i *incident.Incident) string {
+	length := Seconds(i.Duration()).String()
+	if len(i.Stalls) > 0 && !slices.ContainsFunc(i.Stalls, func(s *incident.Stall) bool { return !s.Estimated }) {
 		length = "about " + length
 	}
-	return []string{fmt.Sprintf("Incident: the API server stalled for %s at %s UTC. Likely cause: %s.",
-		length, worst.Start.UTC().Format(timeLayout), worst.label), leases}
+	switch {
+	case len(i.Stalls) > 0 && i.Cause.Name != "client":
+		return "the API server stalled for " + length
+	case len(i.Requests) > 0:
+		return "requests failed or waited for " + length
+	case len(i.Leases) > 0:
+		return "a lease went without renewal for " + length
+	default:
+		return "the control plane was in trouble for " + length
+	}
 }
 
 // scope says what was read.
 func (r *Report) scope() string {
 	s := &r.Summary
-	text := fmt.Sprintf("%s, %s (%d failed) and %s in %s", plaintext.Count(s.Records, "record"), plaintext.Count(s.SlowRequests, "slow request"),
-		s.FailedRequests, plaintext.Count(len(r.Stalls), "stall"), plaintext.Count(len(s.Servers), "source"))
+	text := fmt.Sprintf("%s, %s, %s and %s in %s", plaintext.Count(s.Records, "record"), plaintext.Count(s.SlowRequests, "slow request"),
+		plaintext.Count(s.FailedRequests, "failed request"), plaintext.Count(len(r.found), "incident"), plaintext.Count(len(r.Logs), "log"))
 	if !s.Start.IsZero() {
 		const layout = "2006-01-02 15:04"
 		text += fmt.Sprintf(", from %s to %s UTC", s.Start.UTC().Format(layout), s.End.UTC().Format(layout))

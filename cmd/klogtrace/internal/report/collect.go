@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/incident"
@@ -36,12 +36,14 @@ type Collector struct {
 	webhooks           map[string]*Webhook
 	clients, resources map[string]*Tally
 	inStall            map[*incident.Request]bool
+	unavailable        map[string]*unavailable
 }
 
 // NewCollector returns an empty Collector. keepDetail is needed for HTML.
 func NewCollector(deadlines incident.Deadlines, keepDetail bool) *Collector {
 	c := &Collector{
-		keepDetail: keepDetail, report: Report{Stalls: []Stall{}, OtherLeases: []Lease{}}, bounds: map[string]bool{},
+		keepDetail: keepDetail, bounds: map[string]bool{}, unavailable: map[string]*unavailable{},
+		report:   Report{Logs: []Log{}, Incidents: []Incident{}, Stalls: []Stall{}, OtherLeases: []Lease{}},
 		webhooks: map[string]*Webhook{}, clients: map[string]*Tally{}, resources: map[string]*Tally{}, inStall: map[*incident.Request]bool{},
 	}
 	c.analyzer = incident.NewAnalyzer(incident.Options{
@@ -51,23 +53,30 @@ func NewCollector(deadlines incident.Deadlines, keepDetail bool) *Collector {
 	return c
 }
 
-// Add takes a batch from the server that resource describes.
-func (c *Collector) Add(batch *telemetry.Batch, resource pcommon.Resource) {
+// Add takes a batch of the file's entries.
+func (c *Collector) Add(batch *telemetry.Batch, file File) {
+	resource := telemetry.FileResource(file.Path, nil)
 	for _, group := range batch.Traces(resource, telemetry.StepSpans).ResourceSpans().All() {
-		c.analyzer.Add(fromotlp.Spans(group, c.keepDetail), time.Time{})
+		evidence := fromotlp.Spans(group, c.keepDetail)
+		file.name(&evidence.Source)
+		c.analyzer.Add(evidence, time.Time{})
 	}
-	for _, group := range batch.Logs(resource, "", time.Time{}).ResourceLogs().All() {
+	cite := func(record plog.LogRecord, e *decode.Entry) { fromotlp.Cite(record, e, file.Name) }
+	for _, group := range batch.LogsWith(resource, time.Time{}, cite).ResourceLogs().All() {
 		evidence := fromotlp.Records(group, c.keepDetail)
-		c.covered.Cover(evidence.Covered)
+		file.name(&evidence.Source)
+		c.covered.Cover(evidence.Logged)
+		c.covered.Cover(evidence.Audited)
+		c.report.addLog(file, evidence, group.ScopeLogs().At(0).LogRecords().Len())
 		c.analyzer.Add(evidence, time.Time{})
 	}
 }
 
 func (c *Collector) addIncident(found *incident.Incident) {
 	r := &c.report
-	r.incidents = append(r.incidents, found)
+	r.found, r.Incidents = append(r.found, found), append(r.Incidents, newIncident(found))
 	for _, lease := range found.OtherLeases {
-		r.OtherLeases = append(r.OtherLeases, newLease(lease.Requests[0].Server, lease))
+		r.OtherLeases = append(r.OtherLeases, newLease(lease.Server, lease))
 	}
 	for _, s := range found.Stalls {
 		r.Stalls = append(r.Stalls, newStall(s, &found.Diagnosis))
@@ -111,6 +120,10 @@ func (c *Collector) addSign(sign *incident.Sign) {
 		w := row(c.webhooks, sign.Name)
 		w.Failures++
 		w.LastError = sign.Error
+	case incident.WebhookAudited:
+		row(c.webhooks, sign.Name).audited++
+	case incident.APIUnavailable:
+		row(c.unavailable, sign.Name).add(sign)
 	case incident.WebhookRejected:
 		row(c.webhooks, sign.Name).Rejections++
 	case incident.WebhookSlow:
@@ -136,22 +149,34 @@ func (c *Collector) Finish(stats decode.Stats, misread []string) *Report {
 	r := &c.report
 	r.Summary.Records, r.Summary.Blocks, r.Summary.Servers = stats.Records, stats.Blocks, []string{}
 	r.Summary.Start.Time, r.Summary.End.Time = c.covered.Start, c.covered.End
-	for _, server := range c.analyzer.Servers() {
-		r.Summary.Servers = append(r.Summary.Servers, server.Name)
+	for _, w := range c.analyzer.Writers() {
+		if w.IsServer() {
+			r.Summary.Servers = append(r.Summary.Servers, w.Name)
+		}
 	}
+	slices.SortFunc(r.Logs, byFile)
+	slices.SortStableFunc(r.found, incident.WorstFirst)
+	slices.SortStableFunc(r.Incidents, func(a, b Incident) int { return a.Start.Compare(b.Start.Time) })
 	slices.SortStableFunc(r.Stalls, func(a, b Stall) int { return a.Start.Compare(b.Start.Time) })
 	r.Clients, r.Resources = slowest(c.clients), slowest(c.resources)
-	r.Webhooks = []Webhook{}
-	for _, name := range slices.Sorted(maps.Keys(c.webhooks)) {
-		c.webhooks[name].Name = name
-		r.Webhooks = append(r.Webhooks, *c.webhooks[name])
-	}
-	slices.SortStableFunc(r.Webhooks, func(a, b Webhook) int {
-		return cmp.Or(b.Failures+b.SlowCalls-a.Failures-a.SlowCalls, cmp.Compare(b.Slowest, a.Slowest))
-	})
+	r.Webhooks, r.Standing = worstWebhooks(c.webhooks), standingProblems(c.unavailable)
 	r.trimShown()
 	r.conclude(stats, slices.Concat(misread, slices.Sorted(maps.Keys(c.bounds)), c.analyzer.Unwatched()))
+	r.BlindSpots = append(r.BlindSpots, c.analyzer.Unseen()...)
+	r.Notes = r.BlindSpots
 	return r
+}
+
+func worstWebhooks(byName map[string]*Webhook) []Webhook {
+	rows := []Webhook{}
+	for name, w := range byName {
+		w.Name, w.Failures = name, max(w.Failures, w.audited)
+		rows = append(rows, *w)
+	}
+	slices.SortFunc(rows, func(a, b Webhook) int {
+		return cmp.Or(b.Failures+b.SlowCalls-a.Failures-a.SlowCalls, cmp.Compare(b.Slowest, a.Slowest), cmp.Compare(a.Name, b.Name))
+	})
+	return rows
 }
 
 func slowest(tallies map[string]*Tally) []Tally {
@@ -171,7 +196,7 @@ func (r *Report) conclude(stats decode.Stats, unseen []string) {
 		unseen = append(unseen, "Most lines are in no format that klogtrace knows. Is this kube-apiserver's log?")
 	}
 	switch {
-	case len(r.incidents) > 0:
+	case len(r.found) > 0:
 		r.Outcome = incident.OutcomeIncident
 	case len(unseen) > 0 || stats.Incomplete > cutEnds:
 		r.Outcome = incident.OutcomeInconclusive
@@ -182,8 +207,4 @@ func (r *Report) conclude(stats decode.Stats, unseen []string) {
 	if stats.Incomplete > 0 {
 		r.BlindSpots = append(r.BlindSpots, "Damaged: "+plaintext.Count(stats.Incomplete, "block")+". Only what is certain in them is counted.")
 	}
-	if len(r.lost()) > 0 {
-		r.BlindSpots = append(r.BlindSpots, "The log names no holder, so a standby that was waiting for a lease looks the same as one that lost it.")
-	}
-	r.Notes = r.BlindSpots
 }

@@ -78,7 +78,7 @@ type pageSpan struct {
 
 func newPageRequest(s shownRequest) pageRequest {
 	out := pageRequest{
-		Server: s.Server.Name, Name: s.Name, Start: s.Start.UnixMilli(), End: s.End.UnixMilli(),
+		Server: s.Writer.Name, Name: s.Name, Start: s.Start.UnixMilli(), End: s.End.UnixMilli(),
 		Namespace: s.Target.Namespace, Object: s.Target.Name, Lease: s.Target.IsLease(), Client: s.Client(), Address: s.Address,
 		Failure: s.Failure, Estimated: s.Estimated(), TraceID: pcommon.TraceID(s.TraceID).String(), Lines: s.Lines,
 	}
@@ -92,7 +92,21 @@ func newPageRequest(s shownRequest) pageRequest {
 	return out
 }
 
-// WriteHTML writes one page that needs no network. Log text reaches it only as JSON, the script
+type pageIncident struct {
+	Incident
+	Title string
+}
+
+// pageIncidents are the worst first. The page's JSON has them all.
+func (r *Report) pageIncidents() (shown []pageIncident) {
+	for _, i := range r.found[:min(len(r.found), maxRows)] {
+		title := fmt.Sprintf("%s UTC, %s, %s: %s", i.Start.UTC().Format(timeLayout), Seconds(i.Duration()), i.Severity, i.Label())
+		shown = append(shown, pageIncident{newIncident(i), title})
+	}
+	return shown
+}
+
+// WriteHTML writes one page that needs no network. The template escapes log text, the script
 // puts it only into text nodes, and the page's policy lets no other script run.
 func (r *Report) WriteHTML(w io.Writer) error {
 	data := pageData{Report: r, Requests: []pageRequest{}}
@@ -125,11 +139,12 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	return layout.Execute(w, struct {
 		Scope, Policy   string
 		Headline, Notes []string
+		Incidents       []pageIncident
 		Data            pageData
 		Script          template.JS
 		Style           template.CSS
 	}{
-		Headline: r.headline(), Scope: r.scope(), Notes: notes, Data: data,
+		Headline: r.headline(), Scope: r.scope(), Notes: notes, Incidents: r.pageIncidents(), Data: data,
 		Policy: "default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'",
 		Script: template.JS(script), Style: template.CSS(style), //nolint:gosec // both are our own embedded files
 	})

@@ -1,4 +1,4 @@
-// Package report gathers the stall analysis of saved logs, and writes it as text, JSON or HTML.
+// Package report gathers the analysis of saved logs, and writes it as text, JSON or HTML.
 package report
 
 import (
@@ -16,8 +16,12 @@ type Report struct {
 	Outcome    string   `json:"outcome"`
 	BlindSpots []string `json:"blind_spots"`
 	Summary    Summary  `json:"summary"`
-	// Stalls are in order of time.
-	Stalls []Stall `json:"stalls"`
+	Logs       []Log    `json:"logs"`
+	// Incidents and Stalls are in order of time.
+	Incidents []Incident `json:"incidents"`
+	// Standing are faults that go on all the time, and belong to no incident.
+	Standing []Claim `json:"standing_problems"`
+	Stalls   []Stall `json:"stalls"`
 	// OtherLeases were likely lost outside any stall.
 	OtherLeases []Lease   `json:"other_leases"`
 	Webhooks    []Webhook `json:"webhooks"`
@@ -26,7 +30,8 @@ type Report struct {
 	// Notes repeat the blind spots, under their older name.
 	Notes []string `json:"notes"`
 
-	incidents []*incident.Incident
+	// found are the incidents, worst first.
+	found []*incident.Incident
 	// shown are the requests for the HTML page, of all that there were.
 	shown []shownRequest
 	total int
@@ -59,8 +64,6 @@ type Stall struct {
 	Namespaces []string `json:"namespaces"`
 	Clients    []string `json:"clients"`
 	Leases     []Lease  `json:"leases"`
-
-	label string
 }
 
 // Lease is the worst stretch of one lease.
@@ -89,6 +92,9 @@ type Webhook struct {
 	Failures   int     `json:"failures"`
 	Rejections int     `json:"rejections"`
 	LastError  string  `json:"last_error,omitempty"`
+
+	// audited counts the same failures in the audit log.
+	audited int
 }
 
 // Tally sums up the slow requests of one client or resource.
@@ -130,7 +136,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 func newStall(s *incident.Stall, d *incident.Diagnosis) Stall {
 	out := Stall{
 		Server: s.Server.Name, Start: Time{s.Start}, End: Time{s.End}, Duration: Seconds(s.Duration()),
-		Cause: d.Cause.Name, Webhook: d.Webhook, label: d.Label(), Evidence: d.Evidence, Estimated: s.Estimated,
+		Cause: d.StallCause(), Webhook: d.Webhook(), Evidence: d.Reasons(), Estimated: s.Estimated,
 		Requests: len(s.Requests), Failed: incident.Failures(s.Requests),
 		Namespaces: incident.Namespaces(s.Requests), Clients: incident.Clients(s.Requests), Leases: []Lease{},
 	}
@@ -140,7 +146,7 @@ func newStall(s *incident.Stall, d *incident.Diagnosis) Stall {
 	return out
 }
 
-func newLease(server *incident.Server, l *incident.Lease) Lease {
+func newLease(server *incident.Writer, l *incident.Lease) Lease {
 	return Lease{
 		Server: server.Name, Namespace: l.Namespace, Name: l.Name, Purpose: l.Purpose, Verdict: l.Verdict, Why: l.Why,
 		Since: Time{l.Start}, Unanswered: Seconds(l.Duration()), Deadline: Seconds(l.Deadline.Length), DeadlineSource: l.Deadline.Source,

@@ -16,14 +16,13 @@ import (
 
 	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/logtest"
-	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
 func write(t *testing.T, format func(*Report, io.Writer) error, log string) string {
 	t.Helper()
 	decoded := logtest.Decode(log)
 	c := NewCollector(incident.Deadlines{}, true)
-	c.Add(&decoded.Batch, telemetry.FileResource("", nil))
+	c.Add(&decoded.Batch, File{Name: "standard input"})
 	var out strings.Builder
 	require.NoError(t, format(c.Finish(decoded.Stats, nil), &out))
 	return out.String()
@@ -53,11 +52,11 @@ func TestTextLeadsWithTheAnswer(t *testing.T) {
 		"a\nb\n" + quiet:           inconclusive + "Most lines are in no format",
 		quiet + fmt.Sprintf(headless+headless+headless, 1, 2, 3): inconclusive + "Damaged: 3 blocks.",
 		quiet + fmt.Sprintf(headless+headless, 1, 2):             "Clear: ",
-		quiet:                 "Clear: the log would have shown a stall, and shows none. 0 requests failed.\n\n",
+		quiet:                 "Clear: the log would have shown a stall, and shows none. 0 requests failed.\n",
 		logtest.Print(failed): "Clear: the log would have shown a stall, and shows none. 1 request failed.",
-		logtest.Print(logtest.Crowd(3, 0, time.Second)...): "Incident: the API server stalled for 1.0 s at 2026-04-07 12:00:00.0 UTC. Likely cause: storage (etcd).\n",
+		logtest.Print(logtest.Crowd(3, 0, time.Second)...): "Incident (minor): the API server stalled for 1.0 s at 2026-04-07 12:00:00.0 UTC.\nLikely cause: storage (etcd).\n",
 	} {
-		assert.Regexp(t, "^"+regexp.QuoteMeta(want), write(t, (*Report).WriteText, log))
+		assert.Regexp(t, "^"+regexp.QuoteMeta(want), strings.ReplaceAll(write(t, (*Report).WriteText, log), "\n  ", " "))
 	}
 }
 

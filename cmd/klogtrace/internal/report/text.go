@@ -5,22 +5,25 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
-	"time"
 	"unicode/utf8"
 
+	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
 // Bounds that keep the text to one screen. JSON and HTML have the rest.
 const (
+	textHeight = 48
 	textWidth  = 110
-	textLeases = 12
+	textLeases = 9
 	textRows   = 3
 	textCell   = 56
+	textHolder = 38
 )
 
 // page gathers text. All log text passes through line or table, which make it safe for a terminal.
@@ -30,107 +33,127 @@ type page struct {
 
 // WriteText writes the report for a terminal, with the answer first.
 func (r *Report) WriteText(w io.Writer) error {
-	var p page
+	var p, foot page
 	for _, line := range r.headline() {
 		p.line("", line)
 	}
-	for _, spot := range r.BlindSpots {
-		p.line("", "Blind spot: "+spot)
+	p.some("", "Blind spot: ", r.BlindSpots)
+
+	foot.WriteByte('\n')
+	for _, problem := range r.Standing[:min(len(r.Standing), textRows)] {
+		foot.line("", "Standing problem: "+problem.Says)
 	}
-	stalls := r.worstFirst()
-	if len(stalls) > 0 {
-		p.worstStall(&stalls[0], len(r.Summary.Servers) > 1)
-		p.otherStalls(stalls[1:], len(r.Summary.Servers) > 1)
-	}
-	if len(r.OtherLeases) > 0 {
-		p.WriteString("\nLikely lost outside any stall\n")
-		p.leases(r.OtherLeases)
-	}
-	p.webhooks(r.Webhooks)
+	foot.webhooks(r.Webhooks)
 	if len(r.Clients) > 0 {
-		p.WriteByte('\n')
-		p.line("", "Slowest clients: "+tallies(r.Clients))
-		p.line("", "Slowest resources: "+tallies(r.Resources))
+		foot.line("", "Slowest clients: "+tallies(r.Clients))
 	}
-	p.WriteByte('\n')
-	p.line("", r.scope())
-	_, err := p.WriteTo(w)
+	foot.line("", r.scope())
+
+	if len(r.found) > 0 {
+		p.worst(r.found[0])
+		const heading = 4
+		p.others(r.found[1:], max(textHeight-p.height()-foot.height()-heading, textRows))
+	}
+	_, err := io.Copy(w, io.MultiReader(&p, &foot))
 	return err
 }
 
-func (p *page) worstStall(s *Stall, named bool) {
-	title := fmt.Sprintf("Worst stall, %s to %s", s.Start.UTC().Format("15:04:05.0"), s.End.UTC().Format("15:04:05.0"))
-	if named {
-		title += ", on " + s.Server
+func (p *page) height() int {
+	return bytes.Count(p.Bytes(), []byte("\n"))
+}
+
+func (p *page) worst(i *incident.Incident) {
+	title := fmt.Sprintf("From %s to %s", i.Start.UTC().Format("15:04:05.0"), i.End.UTC().Format("15:04:05.0"))
+	if servers := serverLabels(i); len(servers) > 0 {
+		title += ", on " + plaintext.Some(servers, textRows)
+	}
+	if len(i.Requests) > 0 {
+		title += fmt.Sprintf(": %s hit, of which %d failed", plaintext.Count(len(i.Requests), "request"), incident.Failures(i.Requests))
 	}
 	p.WriteByte('\n')
 	p.line("", title)
-	p.line("  ", "Evidence: "+strings.Join(s.Evidence, "; ")+".")
-	hit := fmt.Sprintf("Hit: %s, of which %d failed", plaintext.Count(s.Requests, "request"), s.Failed)
-	if !s.Estimated {
-		hit += ", from " + plaintext.Count(len(s.Clients), "client")
+	p.some("  ", "", cited(i.Evidence))
+	if n := len(i.Before); n > 0 {
+		p.some("  ", "", cited(i.Before[n-1:]))
 	}
-	if len(s.Namespaces) > 0 {
-		hit += ", in " + plaintext.Some(s.Namespaces, textRows)
-	}
-	p.line("  ", hit+".")
-	p.leases(s.Leases)
+	p.leases(i.Leases)
+	p.WriteString("\nWhat to do\n")
+	p.some("  ", "- ", i.Advice)
 }
 
-func (p *page) leases(leases []Lease) {
-	rows := [][]string{{"VERDICT", "LEASE", "NO ANSWER", "DEADLINE", "ASKED BY"}}
+// cited gives each claim with the place of its first line.
+func cited(claims []incident.Claim) (sentences []string) {
+	for _, c := range claims {
+		if len(c.Lines) > 0 {
+			c.Says += fmt.Sprintf(" [%s:%d]", lastTwo(c.Lines[0].File), c.Lines[0].Number)
+		}
+		sentences = append(sentences, c.Says)
+	}
+	return sentences
+}
+
+// lastTwo shortens a path to its file and folder.
+func lastTwo(path string) string {
+	return filepath.Join(filepath.Base(filepath.Dir(path)), filepath.Base(path))
+}
+
+// leases lists those that were more than delayed.
+func (p *page) leases(leases []*incident.Lease) {
+	leases = slices.DeleteFunc(slices.Clone(leases), func(l *incident.Lease) bool { return l.Verdict == incident.Delayed })
+	rows := [][]string{{"VERDICT", "LEASE", "GAP", "DEADLINE", "HOLDER"}}
 	for _, l := range leases[:min(len(leases), textLeases)] {
 		rows = append(rows, []string{
-			strings.ReplaceAll(l.Verdict, "_", " "), l.fullName(), l.Unanswered.String(),
-			fmt.Sprintf("%.0f s", time.Duration(l.Deadline).Seconds()), plaintext.Shorten(plaintext.Some(l.Clients, 1), textCell/2),
+			strings.ReplaceAll(l.Verdict, "_", " "), l.FullName(), Seconds(l.Duration()).String(),
+			fmt.Sprintf("%.0f s", l.Deadline.Length.Seconds()), plaintext.Shorten(cmp.Or(l.Holder, "-"), textHolder),
 		})
 	}
 	p.table(rows, len(leases))
-	for _, l := range leases[:min(len(leases), textLeases)] {
-		if l.Why != "" {
-			p.line("  ", l.fullName()+" is only at risk: "+l.Why+".")
-		}
+	if at := slices.IndexFunc(leases, func(l *incident.Lease) bool { return l.Why != "" }); at >= 0 {
+		p.line("  ", leases[at].FullName()+" is only at risk: "+leases[at].Why+".")
 	}
 }
 
-func (p *page) otherStalls(stalls []Stall, named bool) {
-	if len(stalls) == 0 {
+// others gives a line to each of the worst that fit, in order of time.
+func (p *page) others(incidents []*incident.Incident, room int) {
+	if len(incidents) == 0 {
 		return
 	}
-	p.WriteString("\nOther stalls\n")
-	rows := [][]string{{"START", "LENGTH", "CAUSE", "REQUESTS", "LIKELY LOST", "SERVER"}}
-	for _, s := range stalls[:min(len(stalls), textRows)] {
-		var lost []string
-		for _, lease := range s.lost() {
-			lost = append(lost, lease.Name)
-		}
-		rows = append(rows, []string{
-			s.Start.UTC().Format(timeLayout), s.Duration.String(), s.label, strconv.Itoa(s.Requests), cmp.Or(plaintext.Some(lost, 1), "none"), s.Server,
-		})
+	p.WriteString("\nOther incidents\n")
+	shown := slices.Clone(incidents[:min(len(incidents), room)])
+	slices.SortStableFunc(shown, func(a, b *incident.Incident) int { return a.Start.Compare(b.Start) })
+	rows := [][]string{{"START", "LENGTH", "SEVERITY", "LOST", "CAUSE"}}
+	for _, i := range shown {
+		lost, _ := lostNames(i)
+		rows = append(rows, []string{i.Start.UTC().Format(timeLayout), Seconds(i.Duration()).String(), i.Severity, strconv.Itoa(len(lost)), i.Label()})
 	}
-	for i := range rows {
-		if !named {
-			rows[i] = rows[i][:len(rows[i])-1]
-		}
-	}
-	p.table(rows, len(stalls))
+	p.table(rows, len(incidents))
 }
 
 func (p *page) webhooks(webhooks []Webhook) {
-	webhooks = slices.DeleteFunc(slices.Clone(webhooks), func(w Webhook) bool { return w.SlowCalls+w.Failures == 0 })
-	if len(webhooks) == 0 {
-		return
-	}
-	p.WriteString("\nSlow or failing webhooks\n")
-	rows := [][]string{{"WEBHOOK", "SLOW", "SLOWEST", "FAILED", "LAST ERROR"}}
-	for _, w := range webhooks[:min(len(webhooks), 2*textRows)] {
-		slowest := "-"
-		if w.SlowCalls > 0 {
-			slowest = w.Slowest.String()
+	var items []string
+	for _, w := range webhooks {
+		if w.SlowCalls+w.Failures > 0 {
+			items = append(items, fmt.Sprintf("%s (%d slow, %d failed)", plaintext.Shorten(w.Name, textCell), w.SlowCalls, w.Failures))
 		}
-		rows = append(rows, []string{w.Name, strconv.Itoa(w.SlowCalls), slowest, strconv.Itoa(w.Failures), plaintext.Shorten(w.LastError, textCell/2)})
 	}
-	p.table(rows, len(webhooks))
+	if len(items) > 0 {
+		p.line("", "Slow or failing webhooks: "+plaintext.Some(items, textRows)+".")
+	}
+}
+
+// some writes the first few sentences, each behind lead.
+func (p *page) some(indent, lead string, sentences []string) {
+	const most = textRows + 1
+	for _, sentence := range sentences[:min(len(sentences), most)] {
+		p.line(indent, lead+sentence)
+	}
+	p.more(len(sentences) - most)
+}
+
+func (p *page) more(left int) {
+	if left > 0 {
+		fmt.Fprintf(p, "  and %d more; --format json has them all\n", left)
+	}
 }
 
 func tallies(rows []Tally) string {
@@ -154,9 +177,7 @@ func (p *page) table(rows [][]string, total int) {
 		fmt.Fprintln(w, "  "+strings.Join(row, "\t"))
 	}
 	_ = w.Flush() // a buffer cannot fail
-	if more := total - (len(rows) - 1); more > 0 {
-		fmt.Fprintf(p, "  and %d more; --format json or html has them all\n", more)
-	}
+	p.more(total - (len(rows) - 1))
 }
 
 // line writes text, folded between words.
@@ -165,13 +186,13 @@ func (p *page) line(indent, text string) {
 	for word := range strings.SplitSeq(plaintext.Line(text), " ") {
 		word = plaintext.Shorten(word, textWidth-len(indent))
 		n := utf8.RuneCountInString(word)
-		if width > 0 && width+1+n > textWidth {
-			p.WriteByte('\n')
-			width = 0
-		}
-		if width == 0 {
+		switch {
+		case width == 0:
 			width, _ = p.WriteString(indent)
-		} else {
+		case width+1+n > textWidth:
+			p.WriteByte('\n')
+			width, _ = p.WriteString(indent + "  ")
+		default:
 			p.WriteByte(' ')
 			width++
 		}

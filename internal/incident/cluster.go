@@ -1,0 +1,162 @@
+package incident
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
+)
+
+const (
+	// shortestHole is the least silence in an audit log that can be an outage. Probes and standbys alone ask more often.
+	shortestHole = 5 * time.Second
+	// servingGap is the longest pause between quick answers in which a server still counts as serving.
+	servingGap = 3 * time.Second
+	// maxMembers bounds the etcd members whose nodes are remembered.
+	maxMembers = 256
+)
+
+// cluster holds the evidence of the writers that can share an incident.
+type cluster struct {
+	set Deadlines
+
+	requests []*Request
+	byTrace  map[[16]byte][]*Request
+	signs    signList
+	traffic  map[*Writer]*traffic
+	leases   map[apipath.Target]*history
+	// stretches counts those in traffic and leases.
+	stretches int
+	// members names etcd's members by their ids.
+	members map[string]string
+	minor   int
+
+	// incidents are what the evidence showed when it last changed.
+	incidents []*Incident
+	changed   bool
+}
+
+// traffic says when a server had any request, and when it served one well.
+type traffic struct {
+	active, serving timeline
+}
+
+// history says when each client of a lease renewed it, and when it asked without renewing.
+type history struct {
+	renewed, asked map[Client]*timeline
+	timeout        time.Duration
+}
+
+func newCluster(set Deadlines) *cluster {
+	return &cluster{
+		set: set, byTrace: map[[16]byte][]*Request{}, traffic: map[*Writer]*traffic{},
+		leases: map[apipath.Target]*history{}, members: map[string]string{},
+	}
+}
+
+func (c *cluster) held() int {
+	return len(c.requests) + len(c.signs) + c.stretches
+}
+
+func (c *cluster) addRequest(r *Request) {
+	if r.TraceID == [16]byte{} {
+		c.requests = append(c.requests, r)
+		return
+	}
+	known := c.byTrace[r.TraceID]
+	at := slices.IndexFunc(known, r.isSameAs)
+	if at < 0 {
+		c.requests = append(c.requests, r)
+		c.byTrace[r.TraceID] = append(known[max(len(known)+1-maxMergeSearch, 0):], r)
+		return
+	}
+	// A root's times can reach parts that lay too far from each other to be joined.
+	whole := known[at]
+	whole.absorb(r)
+	for _, other := range known {
+		if other != whole && whole.isSameAs(other) {
+			whole.absorb(other)
+		}
+	}
+}
+
+func (c *cluster) addSign(s *Sign) {
+	if s.Member != "" && len(c.members) < maxMembers {
+		c.members[s.Member] = s.Writer.Label()
+	}
+	if s.Kind != APIUnavailable { // a standing problem, and no part of any incident
+		c.signs = append(c.signs, s)
+	}
+}
+
+func (c *cluster) addPulse(p *Pulse) {
+	t := entry(c.traffic, p.Writer)
+	c.stretches += t.active.add(&p.Fact, p.Start, shortestHole) + t.active.add(&p.Fact, p.End, shortestHole)
+	if p.Served {
+		c.stretches += t.serving.add(&p.Fact, p.End, servingGap)
+	}
+	if p.Lease.Name == "" {
+		return
+	}
+	p.Writer.seesLeases = true
+	if p.Lease.LeasePurpose() == apipath.APIServerIdentity {
+		return
+	}
+	h := c.leases[p.Lease]
+	if h == nil {
+		h = &history{renewed: map[Client]*timeline{}, asked: map[Client]*timeline{}}
+		c.leases[p.Lease] = h
+	}
+	h.timeout = max(h.timeout, p.Timeout)
+	gap := c.set.of(p.Lease, p.Timeout, 0).safeGap()
+	if p.Renews {
+		c.stretches += entry(h.renewed, p.Client).add(&p.Fact, p.End, gap)
+	} else {
+		c.stretches += entry(h.asked, p.Client).add(&p.Fact, p.Start, gap)
+	}
+}
+
+// trimStretches lets go of the stretches that are over, and of the leases that have none left.
+func (c *cluster) trimStretches(isOver func(*Fact) bool) {
+	isEmptied := func(_ Client, t *timeline) bool {
+		c.stretches -= t.trim(isOver)
+		return len(*t) == 0
+	}
+	maps.DeleteFunc(c.traffic, func(_ *Writer, t *traffic) bool {
+		c.stretches -= t.active.trim(isOver) + t.serving.trim(isOver)
+		return len(t.active)+len(t.serving) == 0
+	})
+	maps.DeleteFunc(c.leases, func(_ apipath.Target, h *history) bool {
+		maps.DeleteFunc(h.renewed, isEmptied)
+		maps.DeleteFunc(h.asked, isEmptied)
+		return len(h.renewed)+len(h.asked) == 0
+	})
+}
+
+// wasServing reports whether the server gave quick answers all through p.
+func (c *cluster) wasServing(server *Writer, p Period) bool {
+	t := c.traffic[server]
+	return t != nil && len(t.serving.in(p)) > 0 && t.serving.longestGap(p) <= max(servingGap, p.Duration()/2)
+}
+
+// entry returns the value for key, which it makes if there is none.
+func entry[K comparable, V any](m map[K]*V, key K) *V {
+	if m[key] == nil {
+		m[key] = new(V)
+	}
+	return m[key]
+}
+
+// requestsIn returns the requests that began in p. They must be sorted by start.
+func (c *cluster) requestsIn(p Period) []*Request {
+	return startedIn(c.requests, p)
+}
+
+func startedIn(requests []*Request, p Period) []*Request {
+	after := func(t time.Time) int {
+		i, _ := slices.BinarySearchFunc(requests, t, func(r *Request, t time.Time) int { return r.Start.Compare(t) })
+		return i
+	}
+	return requests[after(p.Start):after(p.End.Add(1))]
+}

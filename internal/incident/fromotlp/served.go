@@ -1,0 +1,184 @@
+package fromotlp
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/klogtrace/klogtrace/internal/format/etcd"
+	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
+)
+
+// The audit log and the request log have every request, with its status.
+
+const (
+	// loopbackUser is the server itself.
+	loopbackUser = "system:apiserver"
+	// probeWait is a little under how long the check of etcd waits (--etcd-readycheck-timeout).
+	probeWait = 1900 * time.Millisecond
+)
+
+// readServed takes a request's last audit event, or its line in the request log.
+func (r *reader) readServed(record plog.LogRecord, latency time.Duration, isEvent bool) {
+	attrs := record.Attributes()
+	request := requestOf(record, incident.AsRequestLog)
+	request.Start = request.End.Add(-latency)
+	if !r.describe(request, attrs) || request.Status == 0 {
+		r.readStream(request, attrs)
+		return
+	}
+	request.Timeout = timeoutOf(text(attrs, attr.URLQuery))
+	path := text(attrs, attr.URLPath)
+	r.addPulse(request, path)
+	r.readDeed(request, path, attrs)
+
+	_, hasSpan := attrs.Get(attr.TraceItem)
+	failed := request.Status == http.StatusTooManyRequests || request.Status >= http.StatusInternalServerError
+	switch {
+	case !isClientsWait(request, path):
+	case hasSpan:
+		// The span tells of the request, and the record gives its line.
+		request.Seen, request.Audited = incident.AsPart, true
+		r.addRequest(request, record)
+	case !isEvent && failed:
+		request.Failure, request.Abandoned = "HTTP "+strconv.Itoa(request.Status), request.Status == http.StatusGatewayTimeout
+		r.addRequest(request, record)
+	case !isEvent && request.IsSlow():
+		r.addRequest(request, record)
+	}
+}
+
+func (r *reader) readStream(stream *incident.Request, attrs pcommon.Map) {
+	ended := stream.Fact
+	ended.Period = incident.Instant(stream.End)
+	r.Pulses = append(r.Pulses, incident.Pulse{Fact: ended})
+	if stream.User == loopbackUser && text(attrs, attr.RequestVerb) == "WATCH" {
+		r.addSign(incident.Sign{Fact: ended, Kind: incident.OwnWatchClosed})
+	}
+}
+
+func (r *reader) addPulse(request *incident.Request, path string) {
+	good := request.Status/100 == 2
+	isRead, isLock := request.Method == http.MethodGet, request.Target.IsLock(request.UserAgent)
+	// Other reads may come from the server's cache.
+	needsEtcd := !isRead && request.Target.Resource != "" && !strings.HasSuffix(request.Target.Resource, "reviews") || isLock || path == "/readyz"
+	pulse := incident.Pulse{Fact: request.Fact, Served: good && needsEtcd && !request.IsSlow()}
+	if isLock && request.Method != http.MethodDelete {
+		pulse.Lease = apipath.Lease(request.Target.Namespace, request.Target.Name)
+		pulse.Renews, pulse.Timeout = good && !isRead, request.Timeout
+		pulse.Client = incident.Client{Program: incident.ProgramOf(request.UserAgent), Address: request.Address}
+	}
+	r.Pulses = append(r.Pulses, pulse)
+}
+
+// readDeed finds the requests that tell of something else than themselves.
+func (r *reader) readDeed(request *incident.Request, path string, attrs pcommon.Map) {
+	sign := incident.Sign{Fact: request.Fact}
+	sign.Start = sign.End
+	target, good := request.Target, request.Status/100 == 2
+	isNode := target.Group == "" && target.Resource == "nodes"
+	switch webhook := text(attrs, attr.WebhookName); {
+	case webhook != "" && !wasUnsent(request):
+		sign.Kind, sign.Name = incident.WebhookAudited, webhook
+		sign.Closed = text(attrs, attr.ErrorType) == attr.ErrorWebhookFailed
+		sign.Hung = text(attrs, attr.TracePhase) == attr.PhaseAdmission || sign.Closed && request.IsSlow()
+	case isProbe(path) && request.Status == http.StatusInternalServerError && request.Duration() >= probeWait:
+		sign.Kind = incident.ProbeExpired
+	case isAggregated(request, path) && request.Status >= http.StatusInternalServerError:
+		sign.Kind, sign.Name = incident.APIUnavailable, groupOf(path)
+	case request.User == loopbackUser && target.Resource == "priorityclasses" && target.Name == "system-node-critical":
+		sign.Kind = incident.ServerStarted // the post-start hook in pkg/registry/scheduling/rest
+	case good && isNode && target.Subresource == "status" && request.Method == http.MethodPut && isNodeController(request):
+		sign.Kind, sign.Lease = incident.NodeMarked, apipath.Lease(apipath.NodeLeaseNamespace, target.Name)
+	case good && request.Method == http.MethodDelete && (isNode || target.Namespace == apipath.NodeLeaseNamespace):
+		sign.Kind, sign.Lease = incident.NodeDeleted, apipath.Lease(apipath.NodeLeaseNamespace, target.Name)
+	default:
+		return
+	}
+	r.addSign(sign)
+}
+
+// wasUnsent reports a request that was over before it reached its webhook.
+func wasUnsent(request *incident.Request) bool {
+	return request.Status == http.StatusGatewayTimeout && !request.IsSlow()
+}
+
+// isNodeController reports the node lifecycle controller, which writes a node's status only to mark it Unknown.
+func isNodeController(request *incident.Request) bool {
+	return strings.HasSuffix(request.User, ":node-controller") || strings.HasSuffix(request.UserAgent, "node-controller")
+}
+
+func isProbe(path string) bool {
+	return path == "/readyz" || path == "/livez" || path == "/healthz"
+}
+
+// isClientsWait reports whether the request's length and failure say something of this control plane.
+// A 429 on an eviction is a disruption budget at work.
+func isClientsWait(request *incident.Request, path string) bool {
+	refusedEviction := request.Target.Subresource == "eviction" && request.Status == http.StatusTooManyRequests
+	return request.Target.Resource != "" && !refusedEviction && !isAggregated(request, path)
+}
+
+// isAggregated reports a request that the server passed on to another. It answers 503 for one that it cannot reach.
+func isAggregated(request *incident.Request, path string) bool {
+	group := groupOf(path)
+	isBuiltIn := !strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io")
+	return strings.HasSuffix(group, "metrics.k8s.io") || !isBuiltIn && request.Status == http.StatusServiceUnavailable
+}
+
+// groupOf reads the API group from a path, also from a discovery request's, which names no resource.
+func groupOf(path string) string {
+	rest, ok := strings.CutPrefix(path, "/apis/")
+	if !ok {
+		return ""
+	}
+	group, _, _ := strings.Cut(rest, "/")
+	return group
+}
+
+func (r *reader) readAuditSpan(request *incident.Request, span ptrace.Span) {
+	attrs := span.Attributes()
+	r.Audited.Cover(incident.Instant(request.End))
+	request.Seen, request.Audited = incident.AsAuditEvent, true
+	request.Name, request.SpanID, request.Failure = span.Name(), span.SpanID(), span.Status().Message()
+	request.Abandoned, request.Timeout = ranOut(request.Failure), timeoutOf(text(attrs, attr.URLQuery))
+	if !r.describe(request, attrs) || !isClientsWait(request, text(attrs, attr.URLPath)) {
+		return
+	}
+
+	phase := text(attrs, attr.TracePhase)
+	request.Webhook = text(attrs, attr.WebhookName)
+	// With no annotations, a write whose webhook failed is taken to have waited for that.
+	if _, annotated := attrs.Get(attr.Latency("total")); !annotated && request.Webhook != "" && request.IsSlow() {
+		phase = attr.PhaseAdmission
+	}
+	switch phase {
+	case attr.PhaseAdmission:
+		request.AuditedInWebhooks = request.Duration()
+	case attr.PhaseQueue:
+		request.InQueue = request.Duration()
+	case attr.PhaseStorage:
+		request.InStorage = request.Duration()
+	case attr.PhaseResponse:
+		request.InResponse = request.Duration()
+	}
+	r.Requests = append(r.Requests, request)
+}
+
+// readEventError finds etcd's error in the status of an audit event that failed.
+func (r *reader) readEventError(record plog.LogRecord) {
+	if _, failed := record.Attributes().Get(attr.ErrorType); !failed {
+		return
+	}
+	fact := factOf(record)
+	if fault, quoted := etcd.FaultIn(fact.Line.Text); fault != etcd.NoFault {
+		r.addFault(fact, fault, quoted)
+	}
+}

@@ -1,0 +1,164 @@
+package incident
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
+)
+
+// loss is a lease that its history, or its holder's own word, shows to have gone without a renewal for too long.
+type loss struct {
+	*Lease
+	// decisive is the time in which the holder failed to renew.
+	decisive Period
+	// proven says that the lease was seen to run out. Any other counts only inside an outage of its server.
+	proven bool
+	// doubted says that it may have been renewed where we cannot see. It then counts only beside requests that were hit.
+	doubted bool
+	// silent says that no request of the holder arrived in the decisive time, while its server served others.
+	silent bool
+	client Client
+
+	// before is the holder's last stretch of renewals, and signs are the lines that tell of the loss.
+	before *stretch
+	signs  []*Sign
+	// noticed is when the last of its evidence arrived.
+	noticed time.Time
+}
+
+// tenure is one client's stretch of renewals.
+type tenure struct {
+	*stretch
+	client Client
+}
+
+func (h *history) tenures() (all []tenure) {
+	for client, t := range h.renewed {
+		for _, s := range *t {
+			all = append(all, tenure{s, client})
+		}
+	}
+	slices.SortFunc(all, func(a, b tenure) int {
+		return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.client.String(), b.client.String()))
+	})
+	return all
+}
+
+func (h *history) askedIn(client Client, p Period) timeline {
+	if t := h.asked[client]; t != nil {
+		return t.in(p)
+	}
+	return nil
+}
+
+// findGaps looks between each lease's successful renewals.
+func (c *cluster) findGaps(rules *leaseRules) (losses []*loss) {
+	byName := func(a, b apipath.Target) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	}
+	for _, lease := range slices.SortedFunc(maps.Keys(c.leases), byName) {
+		tenures := c.leases[lease].tenures()
+		var reached time.Time
+		for i, held := range tenures {
+			if held.End.Before(reached) {
+				continue
+			}
+			reached = held.End
+			var next *tenure
+			if at := slices.IndexFunc(tenures[i+1:], func(t tenure) bool { return t.End.After(held.End) }); at >= 0 {
+				next = &tenures[i+1+at]
+			}
+			if l := c.judgeGap(lease, rules.deadline(lease), held, next); l != nil {
+				losses = append(losses, l)
+			}
+		}
+	}
+	return losses
+}
+
+// judgeGap returns nil if the time from held to next, or to the log's end, was short enough, or cannot be judged.
+func (c *cluster) judgeGap(lease apipath.Target, deadline Deadline, held tenure, next *tenure) *loss {
+	gap := Period{held.End, later(held.Writer.audited.End, held.Writer.logged.End)}
+	if next != nil {
+		gap.End = next.Start
+	}
+	// One write alone is no sign of a holder that renews.
+	if gap.Duration() <= deadline.fatalGap() || held.Duration() == 0 {
+		return nil
+	}
+	h := c.leases[lease]
+	l := &loss{
+		Lease: newLease(lease, deadline), decisive: Period{gap.Start, gap.Start.Add(deadline.fatalGap())},
+		client: held.client, before: held.stretch, noticed: held.arrived,
+	}
+	l.Period, l.Verdict, l.Holder, l.Server, l.Lines = gap, LikelyLost, held.client.String(), held.Writer, []Line{held.Line}
+	// A holder's own read comes just before its write, and so before the gap.
+	asking := Period{gap.Start.Add(SlowRequest), gap.Start.Add(deadline.Length)}
+	l.silent = len(h.askedIn(held.client, asking)) == 0 && c.wasServing(held.Writer, l.decisive)
+	l.doubted = c.hasHoleBeside(held.Writer, l.decisive)
+	if next == nil {
+		l.End = l.decisive.End
+		return l
+	}
+
+	l.Lines, l.noticed = append(l.Lines, next.first.Line), next.first.arrived
+	if l.Purpose == apipath.NodeHeartbeat {
+		// A kubelet may only have moved to a server whose log we lack. The controller manager's word settles that, where it is logged.
+		l.proven = l.silent && c.leases[controllerManager] == nil
+		return l
+	}
+	// A client takes a released lease at its first try, but must watch any other for a whole lease duration (client-go's tryAcquireOrRenew).
+	waiting := h.askedIn(next.client, Period{asking.Start, gap.End.Add(-deadline.Length * 9 / 10)})
+	if len(waiting) == 0 {
+		l.End = l.decisive.End // the next renewal that we see need not be the next that there was
+		return l
+	}
+	// Had the lease run out, a client that waited longer would have had it sooner. So another held it, through a server whose log we lack.
+	waited := gap.End.Sub(later(waiting[len(waiting)-1].Start, gap.Start))
+	l.proven = waited <= longestLease*deadline.Length
+	switch {
+	case !l.proven:
+		l.End = l.decisive.End
+	case next.client == held.client:
+		l.doubted = l.doubted || waited > usualLease*deadline.Length
+	default:
+		l.Verdict, l.Successor = Lost, next.client.String()
+	}
+	return l
+}
+
+// A lease's duration and one retry, in renew deadlines. By default that is 1.7.
+const usualLease, longestLease = 2, 4
+
+// hasHoleBeside reports whether another server's log, which has lease requests at other times, lacks part of p.
+func (c *cluster) hasHoleBeside(server *Writer, p Period) bool {
+	for other, t := range c.traffic {
+		if other != server && other.seesLeases && t.active.longestGap(p) > shortestHole {
+			return true
+		}
+	}
+	return false
+}
+
+// standing says what a lease's history shows of a client that began to fail at the given time.
+// since is when it last renewed, if it went on doing so.
+func (c *cluster) standing(lease apipath.Target, client Client, deadline Deadline, at time.Time) (isStandby bool, since time.Time) {
+	h := c.leases[lease]
+	if h == nil || deadline.purpose != apipath.LeaderElection {
+		return false, at
+	}
+	recently := Period{at.Add(-deadline.fatalGap()), at}
+	if t := h.renewed[client]; t != nil && len(t.in(recently)) > 0 {
+		own := t.in(recently)
+		return false, later(at, own[len(own)-1].End)
+	}
+	for _, t := range h.renewed {
+		if (*t)[0].Start.Before(at) {
+			return true, at
+		}
+	}
+	return false, at
+}

@@ -1,0 +1,80 @@
+package incident
+
+import (
+	"slices"
+	"time"
+)
+
+// stretch is a time in which pulses followed each other closely. Its Fact is that of the last.
+type stretch struct {
+	Fact
+	first Fact
+	// settled says that the gap after it has been reported.
+	settled bool
+}
+
+// timeline holds stretches in order. It is the same whatever order the pulses came in, and however often.
+type timeline []*stretch
+
+// add takes an instant, and joins it to what lies within gap of it. It returns the change in length.
+func (t *timeline) add(f *Fact, at time.Time, gap time.Duration) int {
+	from := t.firstAfter(at.Add(-gap))
+	to := from
+	for to < len(*t) && (*t)[to].Start.Sub(at) <= gap {
+		to++
+	}
+	pulse := *f
+	pulse.Period = Instant(at)
+	if from == to {
+		*t = slices.Insert(*t, from, &stretch{Fact: pulse, first: pulse})
+		return 1
+	}
+
+	joined := (*t)[to-1]
+	joined.first = (*t)[from].first
+	if at.Before(joined.first.Start) {
+		joined.first = pulse
+	}
+	if at.After(joined.End) {
+		joined.Fact, joined.settled = pulse, false
+	}
+	joined.Start, joined.arrived = joined.first.Start, f.arrived
+	*t = slices.Delete(*t, from, to-1)
+	return from - (to - 1)
+}
+
+// firstAfter returns the index of the first stretch that does not end before at.
+func (t timeline) firstAfter(at time.Time) int {
+	i, _ := slices.BinarySearchFunc(t, at, func(s *stretch, at time.Time) int { return s.End.Compare(at) })
+	return i
+}
+
+// in returns the stretches that touch p.
+func (t timeline) in(p Period) timeline {
+	from := t.firstAfter(p.Start)
+	to := from
+	for to < len(t) && p.Duration() >= 0 && !t[to].Start.After(p.End) {
+		to++
+	}
+	return t[from:to]
+}
+
+// longestGap returns the longest part of p that no stretch covers.
+func (t timeline) longestGap(p Period) time.Duration {
+	var longest time.Duration
+	covered := p.Start
+	for _, s := range t.in(p) {
+		longest = max(longest, s.Start.Sub(covered))
+		covered = s.End
+	}
+	return max(longest, p.End.Sub(covered))
+}
+
+// trim drops stretches from the front alone, since one missing in the middle would pass for a gap.
+func (t *timeline) trim(isOver func(*Fact) bool) (dropped int) {
+	for dropped < len(*t) && isOver(&(*t)[dropped].Fact) {
+		dropped++
+	}
+	*t = slices.Delete(*t, 0, dropped)
+	return dropped
+}
