@@ -141,8 +141,9 @@ func (c *cluster) explains(fault, part *Incident) bool {
 	case fault.family.silent != "":
 		// What a client sent while it was cut off arrives all at once.
 		return inside && part.Cause.Name == Unknown && len(part.Stalls)+len(part.losses) == 0
-	case fault.family.webhook != "" && part.Cause.Name == causeOverload && len(part.Culprits) > 0:
-		return false
+	case fault.family.webhook != "" && part.Cause.Name == causeOverload:
+		// Writes that wait for a webhook keep their seats in Priority and Fairness.
+		return inside && len(part.Culprits) == 0
 	case fault.family.webhook != "" && part.family.webhook == "":
 		// A write can wait for a webhook with no line to say so. A read never does.
 		s := c.sceneOf(part)

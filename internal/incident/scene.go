@@ -21,7 +21,7 @@ func (c *cluster) sceneOf(i *Incident) *scene {
 var etcdOwnWord = append([]SignKind{SlowSync, SlowSQL}, etcdErrors...)
 
 func (s *scene) hitOnlyWrites() bool {
-	return !slices.ContainsFunc(s.Requests, func(r *Request) bool { return r.isRead() && (r.IsSlow() || r.Estimated()) })
+	return !slices.ContainsFunc(s.Requests, func(r *Request) bool { return r.isRead() && (r.IsSlow() || r.wasRefused()) })
 }
 
 func (s *scene) inPhase(phase string) []*Request {
