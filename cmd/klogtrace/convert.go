@@ -20,7 +20,7 @@ const defaultOut = "klogtrace-out"
 const convertHelp = `Turn a control plane's saved logs into OTLP logs and spans, as the collector does.
 
 Usage:
-  klogtrace convert [flags] FILE...     ("-" is standard input)
+  klogtrace convert [flags] PATH...     ("-" is standard input)
 
 Examples:
   # Write out/traces.jsonl, which Jaeger's UI can upload, and out/logs.jsonl

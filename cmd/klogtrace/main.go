@@ -19,8 +19,8 @@ import (
 const usage = `klogtrace reads a saved kube-apiserver log, in any common wrapper.
 
 Usage:
-  klogtrace convert [flags] FILE...   write OTLP logs and spans
-  klogtrace report  [flags] FILE...   say what stalled, and which leases were likely lost
+  klogtrace convert [flags] PATH...   write OTLP logs and spans
+  klogtrace report  [flags] PATH...   say what stalled, and which leases were likely lost
   klogtrace --version
 
 Examples:
