@@ -20,7 +20,7 @@ const usage = `klogtrace reads a saved kube-apiserver log, in any common wrapper
 
 Usage:
   klogtrace convert [flags] PATH...   write OTLP logs and spans
-  klogtrace report  [flags] PATH...   say what stalled, and which leases were likely lost
+  klogtrace report  [flags] PATH...   say what broke, why, and which leases were lost
   klogtrace --version
 
 Examples:
