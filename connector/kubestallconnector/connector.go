@@ -62,7 +62,7 @@ func newStallConnector(logger *zap.Logger, config *Config) *stallConnector {
 
 func (c *stallConnector) addIncident(found *incident.Incident) {
 	add := func(server *incident.Writer, f finding) {
-		m := c.meters[server.ID]
+		m := c.meters.of(server)
 		f.resource, f.Diagnosis = m.resource, &found.Diagnosis
 		m.addFinding(f)
 		c.found = append(c.found, f)

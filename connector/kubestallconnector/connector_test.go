@@ -176,6 +176,16 @@ func TestIncidentSpanAndEventsKeepTheirNames(t *testing.T) {
 	logtest.GoldenOTLP(t, "incident", events(findings, logtest.FileTime), incidentSpans(findings))
 }
 
+func TestIncidentOfAForgottenServerIsStillReported(t *testing.T) {
+	c := &stallConnector{meters: meters{}}
+	for _, found := range logtest.Analyse(incident.Deadlines{}, lostScheduler()) {
+		c.meters.addSlow(found.Requests[0])
+		clear(c.meters)
+		c.addIncident(found)
+	}
+	assert.Len(t, c.found, 1)
+}
+
 func TestLinksAreBoundedAndFailuresComeFirst(t *testing.T) {
 	requests := logtest.Crowd(maxLinks+10, 0, time.Second)
 	last := &requests[len(requests)-1]

@@ -75,6 +75,14 @@ func (ms meters) meet(e *incident.Evidence, resource pcommon.Resource) {
 	}
 }
 
+// of returns the writer's meter. An open incident can outlive a writer that was forgotten, whose resource is then gone.
+func (ms meters) of(w *incident.Writer) *meter {
+	if ms[w.ID] == nil {
+		ms[w.ID] = newMeter(w.Name, pcommon.NewResource())
+	}
+	return ms[w.ID]
+}
+
 func (m *meter) addFinding(f finding) {
 	m.changed, m.shown = true, true
 	if f.stall != nil {
@@ -91,12 +99,12 @@ func (m *meter) addFinding(f finding) {
 }
 
 func (ms meters) addSlow(r *incident.Request) {
-	m := ms[r.Writer.ID]
+	m := ms.of(r.Writer)
 	m.count(m.slow, r)
 }
 
 func (ms meters) addFailed(r *incident.Request) {
-	m := ms[r.Writer.ID]
+	m := ms.of(r.Writer)
 	m.count(m.failed, r)
 }
 
