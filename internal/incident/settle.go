@@ -17,7 +17,17 @@ const (
 	MaxOpen = 5 * time.Minute
 	// reach is how far apart two facts of one incident can be printed with nothing between them.
 	reach = longestRequest + longerGrace
+	// recall is how long the background is kept. It must outlast the requests that are judged against it, and span a whole outage.
+	recall = shutDown + longestOutage + reach
 )
+
+// backgroundSigns start no incident, but say what a later gap means.
+var backgroundSigns = []SignKind{ServerStopping, OwnWatchClosed, NodeDeleted}
+
+// expiry says when facts outside any incident are let go. The background is the stretches and backgroundSigns.
+type expiry struct {
+	evidence, background func(*Fact) bool
+}
 
 // Settle reports each incident to which nothing has been added for wait.
 func (a *Analyzer) Settle(now time.Time, wait time.Duration) {
@@ -25,7 +35,7 @@ func (a *Analyzer) Settle(now time.Time, wait time.Duration) {
 	olderThan := func(age time.Duration) func(*Fact) bool {
 		return func(f *Fact) bool { return now.Sub(f.arrived) >= age }
 	}
-	a.settle(olderThan(max(wait, reach)), func(facts []*Fact) bool {
+	a.settle(expiry{olderThan(max(wait, reach)), olderThan(recall)}, func(facts []*Fact) bool {
 		return all(facts, olderThan(wait)) || slices.ContainsFunc(facts, olderThan(max(wait, MaxOpen)))
 	})
 	maps.DeleteFunc(a.writers, func(_ string, s *Writer) bool { return now.Sub(s.heard) > forgetAfter })
@@ -33,7 +43,8 @@ func (a *Analyzer) Settle(now time.Time, wait time.Duration) {
 
 // Flush reports everything, as at the end of the input.
 func (a *Analyzer) Flush() {
-	a.settle(func(*Fact) bool { return true }, func([]*Fact) bool { return true })
+	always := func(*Fact) bool { return true }
+	a.settle(expiry{always, always}, func([]*Fact) bool { return true })
 }
 
 // makeRoom keeps the bounds before evidence of the source is added.
@@ -46,14 +57,14 @@ func (a *Analyzer) makeRoom(source Source) {
 			delete(a.writers, s.ID)
 		}
 		forgotten := func(f *Fact) bool { return a.writers[f.Writer.ID] == nil }
-		a.settle(forgotten, func(facts []*Fact) bool { return slices.ContainsFunc(facts, forgotten) })
+		a.settle(expiry{forgotten, forgotten}, func(facts []*Fact) bool { return slices.ContainsFunc(facts, forgotten) })
 	}
 	if a.held < MaxHeld {
 		return
 	}
 	call(a.options.Bound, fmt.Sprintf("Over %d requests and lines were waiting. The older ones were judged without the logs read after them.", MaxHeld))
 	leftBehind := func(f *Fact) bool { return !f.near(Instant(f.Writer.reading), reach) }
-	a.settle(leftBehind, func(facts []*Fact) bool { return all(facts, leftBehind) })
+	a.settle(expiry{leftBehind, leftBehind}, func(facts []*Fact) bool { return all(facts, leftBehind) })
 	if a.held >= MaxHeld*3/4 {
 		call(a.options.Bound, fmt.Sprintf("One incident passed the bound of %d requests and lines. It was cut in two, so its verdicts may be too mild.", MaxHeld))
 		a.Flush()
@@ -61,7 +72,7 @@ func (a *Analyzer) makeRoom(source Source) {
 }
 
 // settle reports the incidents that are due, and lets go of their facts, and of the stale ones outside any.
-func (a *Analyzer) settle(stale func(*Fact) bool, due func([]*Fact) bool) {
+func (a *Analyzer) settle(stale expiry, due func([]*Fact) bool) {
 	for _, name := range slices.Sorted(maps.Keys(a.clusters)) {
 		c := a.clusters[name]
 		if c.changed {
@@ -81,22 +92,30 @@ func (a *Analyzer) settle(stale func(*Fact) bool, due func([]*Fact) bool) {
 			}
 			return isDue
 		})
-		a.drop(c, func(f *Fact) bool {
-			done, inIncident := reported[f]
-			return done || !inIncident && stale(f) && !c.hasIncidentAt(f.Period)
-		})
+		overIf := func(isStale func(*Fact) bool) func(*Fact) bool {
+			return func(f *Fact) bool {
+				done, inIncident := reported[f]
+				return done || !inIncident && isStale(f) && !c.hasIncidentAt(f.Period)
+			}
+		}
+		a.drop(c, expiry{overIf(stale.evidence), overIf(stale.background)})
 		if c.held() == 0 {
 			delete(a.clusters, name)
 		}
 	}
 }
 
-func (a *Analyzer) drop(c *cluster, isOver func(*Fact) bool) {
+func (a *Analyzer) drop(c *cluster, over expiry) {
 	a.held -= c.held()
-	c.trimStretches(isOver)
-	c.signs = slices.DeleteFunc(c.signs, func(s *Sign) bool { return isOver(&s.Fact) })
+	c.trimStretches(over.background)
+	c.signs = slices.DeleteFunc(c.signs, func(s *Sign) bool {
+		if slices.Contains(backgroundSigns, s.Kind) {
+			return over.background(&s.Fact)
+		}
+		return over.evidence(&s.Fact)
+	})
 	c.requests = slices.DeleteFunc(c.requests, func(r *Request) bool {
-		if !isOver(&r.Fact) {
+		if !over.evidence(&r.Fact) {
 			return false
 		}
 		delete(c.byTrace, r.TraceID)
@@ -137,13 +156,16 @@ func (i *Incident) facts() (facts []*Fact) {
 		facts = append(facts, &s.Fact)
 	}
 	// A gap leaves no line of its own, so a fact is made to say when it was noticed.
-	for _, l := range i.losses {
-		facts = append(facts, &Fact{Period: l.Period, Writer: l.Server, arrived: l.noticed})
-	}
+	var woke time.Time
 	for _, o := range i.outages {
 		if o.after != nil {
 			facts = append(facts, &Fact{Period: o.Period, Writer: o.server, arrived: o.after.first.arrived})
+			woke = later(woke, o.after.first.arrived)
 		}
+	}
+	// A loss inside an outage cannot be noticed before the server is back.
+	for _, l := range i.losses {
+		facts = append(facts, &Fact{Period: l.Period, Writer: l.Server, arrived: later(l.noticed, woke)})
 	}
 	return facts
 }
