@@ -35,6 +35,8 @@ type cluster struct {
 	// incidents are what the evidence showed when it last changed.
 	incidents []*Incident
 	changed   bool
+	// restsUntil is when Settle next looks at it.
+	restsUntil time.Time
 }
 
 // traffic says when a server had any request, and when it served one well.

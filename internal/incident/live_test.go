@@ -140,6 +140,19 @@ func TestLiveFindsAFreezeOfSeveralMinutes(t *testing.T) {
 	assert.Equal(t, []string{"12:01:00 server/server_frozen []"}, aboveMinor(w.found))
 }
 
+func TestLargeIncidentIsNotAnalysedAtEveryTick(t *testing.T) {
+	w := newWatched()
+	for i := range 40_000 {
+		w.add("a", 0, strconv.Itoa(i%3))
+	}
+	quiet := logtest.Noon.Add(10*second + liveWait)
+	w.Settle(quiet.Add(-second), liveWait)
+	w.Settle(quiet, liveWait)
+	assert.Empty(t, w.found)
+	w.Settle(quiet.Add(second), liveWait)
+	assert.Len(t, w.found, 1)
+}
+
 // go test -run '^$' -bench Settle ./internal/incident
 func BenchmarkSettleWith5000Nodes(b *testing.B) {
 	const nodes, period = 5000, 10

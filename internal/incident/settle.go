@@ -19,6 +19,8 @@ const (
 	reach = longestRequest + longerGrace
 	// recall is how long the background is kept. It must outlast the requests that are judged against it, and span a whole outage.
 	recall = shutDown + longestOutage + reach
+	// An analysis goes over every request that is held, so Settle leaves a cluster alone for a second for each requestsPerRest.
+	requestsPerRest = 20_000
 )
 
 // backgroundSigns start no incident, but say what a later gap means.
@@ -35,9 +37,18 @@ func (a *Analyzer) Settle(now time.Time, wait time.Duration) {
 	olderThan := func(age time.Duration) func(*Fact) bool {
 		return func(f *Fact) bool { return now.Sub(f.arrived) >= age }
 	}
-	a.settle(expiry{olderThan(max(wait, reach)), olderThan(recall)}, func(facts []*Fact) bool {
+	stale := expiry{olderThan(max(wait, reach)), olderThan(recall)}
+	due := func(facts []*Fact) bool {
 		return all(facts, olderThan(wait)) || slices.ContainsFunc(facts, olderThan(max(wait, MaxOpen)))
-	})
+	}
+	for _, name := range slices.Sorted(maps.Keys(a.clusters)) {
+		c := a.clusters[name]
+		if now.Before(c.restsUntil) {
+			continue
+		}
+		a.settleCluster(name, stale, due)
+		c.restsUntil = now.Add(time.Duration(len(c.requests)/requestsPerRest) * time.Second)
+	}
 	maps.DeleteFunc(a.writers, func(_ string, s *Writer) bool { return now.Sub(s.heard) > forgetAfter })
 }
 
@@ -71,37 +82,41 @@ func (a *Analyzer) makeRoom(source Source) {
 	}
 }
 
-// settle reports the incidents that are due, and lets go of their facts, and of the stale ones outside any.
 func (a *Analyzer) settle(stale expiry, due func([]*Fact) bool) {
 	for _, name := range slices.Sorted(maps.Keys(a.clusters)) {
-		c := a.clusters[name]
-		if c.changed {
-			c.incidents, c.changed = c.analyse(), false
-			a.countRequests(c)
+		a.settleCluster(name, stale, due)
+	}
+}
+
+// settleCluster reports the incidents that are due, and lets go of their facts, and of the stale ones outside any.
+func (a *Analyzer) settleCluster(name string, stale expiry, due func([]*Fact) bool) {
+	c := a.clusters[name]
+	if c.changed {
+		c.incidents, c.changed = c.analyse(), false
+		a.countRequests(c)
+	}
+	reported := map[*Fact]bool{}
+	c.incidents = slices.DeleteFunc(c.incidents, func(incident *Incident) bool {
+		facts := incident.facts()
+		isDue := due(facts)
+		for _, f := range facts {
+			reported[f] = isDue || reported[f]
 		}
-		reported := map[*Fact]bool{}
-		c.incidents = slices.DeleteFunc(c.incidents, func(incident *Incident) bool {
-			facts := incident.facts()
-			isDue := due(facts)
-			for _, f := range facts {
-				reported[f] = isDue || reported[f]
-			}
-			if isDue {
-				incident.markSettled()
-				call(a.options.Found, incident)
-			}
-			return isDue
-		})
-		overIf := func(isStale func(*Fact) bool) func(*Fact) bool {
-			return func(f *Fact) bool {
-				done, inIncident := reported[f]
-				return done || !inIncident && isStale(f) && !c.hasIncidentAt(f.Period)
-			}
+		if isDue {
+			incident.markSettled()
+			call(a.options.Found, incident)
 		}
-		a.drop(c, expiry{overIf(stale.evidence), overIf(stale.background)})
-		if c.held() == 0 {
-			delete(a.clusters, name)
+		return isDue
+	})
+	overIf := func(isStale func(*Fact) bool) func(*Fact) bool {
+		return func(f *Fact) bool {
+			done, inIncident := reported[f]
+			return done || !inIncident && isStale(f) && !c.hasIncidentAt(f.Period)
 		}
+	}
+	a.drop(c, expiry{overIf(stale.evidence), overIf(stale.background)})
+	if c.held() == 0 {
+		delete(a.clusters, name)
 	}
 }
 
