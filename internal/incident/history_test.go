@@ -1,0 +1,39 @@
+package incident_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/klogtrace/klogtrace/internal/logtest"
+)
+
+// takeover has a holder that last renews at Noon, and another client that asks from the given time on until it takes the lease.
+func takeover(asks, takes time.Duration) string {
+	other := logtest.Event{Address: "10.0.0.2", Start: takes}
+	waiting := logtest.Event{Address: "10.0.0.2", Start: asks, Verb: "get"}
+	return busy(-30*second, 90*second) + repeated(11, 2*second, logtest.Event{Start: -20 * second}) +
+		repeated(int((takes-asks)/(2*second)), 2*second, waiting) + repeated(int((90*second-takes)/(2*second))+1, 2*second, other)
+}
+
+func TestTakeovers(t *testing.T) {
+	const lost = "critical client client lost"
+	scenarios{
+		"released":                       {logs(takeover(-20*second, 2*second)), ""},
+		"ran out":                        {logs(takeover(-20*second, 17*second)), lost},
+		"taken at the first try":         {logs(takeover(30*second, 30*second)), ""},
+		"watched for 9 s":                {logs(takeover(21*second, 30*second)), lost},
+		"watched for less":               {logs(takeover(21*second+ms, 30*second)), ""},
+		"waited for four deadlines":      {logs(takeover(-20*second, 40*second)), lost},
+		"held elsewhere in the meantime": {logs(takeover(-20*second, 40*second+ms)), ""},
+		"the holder is just removed":     {logs(busy(-30*second, 90*second) + repeated(11, 2*second, logtest.Event{Start: -20 * second})), ""},
+	}.check(t)
+}
+
+func TestASilentHolderGetsNoDeadlineThatTheLogsCannotShow(t *testing.T) {
+	found := analyse(takeover(-20*second, 17*second))
+	if assert.Len(t, found, 1) {
+		assert.Contains(t, found[0].Advice[len(found[0].Advice)-1], "The logs do not show by how much.")
+	}
+}

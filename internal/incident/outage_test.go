@@ -1,0 +1,34 @@
+package incident_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/klogtrace/klogtrace/internal/logtest"
+)
+
+func TestHolesInAnAuditLog(t *testing.T) {
+	around := func(hole time.Duration, then logtest.Event) []string {
+		then.Start += hole
+		return logs(busy(-time.Minute, 0) + then.String() + busy(hole, hole+time.Minute))
+	}
+	left := logtest.Event{URI: configMap, Status: 504, Message: "Timeout: request did not complete within requested timeout"}
+	started := logtest.Event{Verb: "get", URI: "/apis/scheduling.k8s.io/v1/priorityclasses/system-node-critical", User: "system:apiserver"}
+	late := left
+	late.Start = 10 * second
+	closing := func(n int) []string {
+		watch := logtest.Event{Verb: "watch", URI: "/api/v1/pods?watch=true", User: "system:apiserver", Start: -time.Minute, Took: time.Minute - second}
+		return logs(repeated(n, ms, watch) + around(30*second, started)[0])
+	}
+	scenarios{
+		"ten of its own watches close": {closing(10), ""},
+		"nine close":                   {closing(9), "minor server_restart server"},
+		"a hole alone":                 {around(30*second, logtest.Event{URI: configMap}), ""},
+		"a client had left":            {around(10*time.Minute, left), "major server_frozen server"},
+		"too long for a freeze":        {around(10*time.Minute+ms, left), ""},
+		"a client leaves later":        {around(30*second, late), ""},
+		"a start-up":                   {around(10*time.Minute, started), "minor server_restart server"},
+		"too long for a restart":       {around(10*time.Minute+ms, started), ""},
+		"the log begins with a start":  {logs(started.String() + busy(0, time.Minute)), ""},
+	}.check(t)
+}

@@ -1,0 +1,44 @@
+package incident_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestStorageReasons(t *testing.T) {
+	applies := func(n int, took string) string {
+		var log strings.Builder
+		for i := range n {
+			log.WriteString(etcdLine(time.Duration(i)*second, "apply request took too long", `,"took":"`+took+`"`))
+		}
+		return log.String()
+	}
+	syncs := func(n int) string {
+		return strings.ReplaceAll(applies(n, "2s"), "apply request took too long", "slow fdatasync")
+	}
+	raft := func(at time.Duration, verb string) string {
+		return etcdLine(at, "raft.node: aa "+verb+" leader bb at term 3", "")
+	}
+	troubled := etcdErrors(5, 5*second, "too many requests")
+	scenarios{
+		"four errors":                {logs(etcdErrors(4, second, "too many requests")), ""},
+		"five errors, 10 s apart":    {logs(etcdErrors(5, 10*second, "too many requests")), "major storage"},
+		"five errors, wider":         {logs(etcdErrors(5, 10*second+ms, "too many requests")), ""},
+		"an answer in good order":    {logs(etcdErrors(5, second, "mvcc: required revision has been compacted")), ""},
+		"full, said once":            {logs(etcdErrors(1, second, "mvcc: database space exceeded")), "major etcd_no_space"},
+		"no leader":                  {logs(etcdErrors(5, second, "no leader")), "major etcd_unavailable"},
+		"leader changed":             {logs(etcdErrors(5, second, "leader changed")), "major etcd_leader_change"},
+		"one slow sync":              {logs(etcdLine(0, "slow fdatasync", `,"took":"2s"`)), "major etcd_slow_disk etcd_member"},
+		"five applies of 1 s":        {logs(applies(5, "1s")), "minor storage"},
+		"five shorter applies":       {logs(applies(5, "999ms")), ""},
+		"four applies":               {logs(applies(4, "1s")), ""},
+		"a harmless election":        {logs(raft(0, "lost") + raft(second, "elected")), ""},
+		"elected after 10 s":         {logs(troubled, raft(0, "lost")+raft(10*second, "elected")), "major etcd_leader_change etcd_member"},
+		"elected later":              {logs(troubled, raft(0, "lost")+raft(10*second+ms, "elected")), "major etcd_unavailable"},
+		"a member comes back":        {logs(troubled, raft(15*second, "elected")), "major storage"},
+		"syncs far apart":            {logs(etcdLine(0, "slow fdatasync", `,"took":"1s"`) + etcdLine(11*second, "slow fdatasync", `,"took":"1s"`) + etcdLine(22*second, "slow fdatasync", `,"took":"1s"`)), "major etcd_slow_disk etcd_member"},
+		"a member with half as many": {logs(syncs(4), syncs(2)), "major etcd_slow_disk etcd_member"},
+		"a member with more":         {logs(syncs(5), syncs(3)), "major etcd_slow_disk etcd_member etcd_member"},
+	}.check(t)
+}
