@@ -9,6 +9,9 @@ import (
 // longestPause is how long after a takeover a paused holder can still be the one that reports the loss.
 const longestPause = 5 * time.Minute
 
+// BySignal is the name of an ElectorStopping sign whose line is never written after a loss.
+const BySignal = "signal"
+
 // addTestimony adds what election clients and the controller manager said to the losses that gaps show.
 func (c *cluster) addTestimony(losses []*loss, rules *leaseRules) []*loss {
 	acquisitions, deletions := c.signs.of(ElectorAcquired), c.signs.of(NodeDeleted)
@@ -44,9 +47,15 @@ func (c *cluster) addTestimony(losses []*loss, rules *leaseRules) []*loss {
 
 // wasToldToStop tells a shutdown in mid-renewal, which is logged in the same words, from a loss.
 func (c *cluster) wasToldToStop(gaveUp *Sign) bool {
+	if strings.HasSuffix(gaveUp.Error, "context deadline exceeded") {
+		return false
+	}
 	return slices.ContainsFunc(c.signs.within(gaveUp.Period, time.Second).from(gaveUp.Writer), func(s *Sign) bool {
-		canceled := strings.HasSuffix(s.Error, "context canceled") && !s.End.After(gaveUp.End)
-		return s.Kind == ElectorStopping || canceled
+		// A real loss stops the program too, so what follows it counts only if it names a signal.
+		if s.End.After(gaveUp.End) {
+			return s.Kind == ElectorStopping && s.Name == BySignal
+		}
+		return s.Kind == ElectorStopping || strings.HasSuffix(s.Error, "context canceled")
 	})
 }
 

@@ -43,7 +43,9 @@ func (r *reader) readSign(record plog.LogRecord) {
 	switch version, isVersion := strings.CutPrefix(said, "Version: "); {
 	case elected.Kind != election.None:
 		sign = electorSign(elected, strings.TrimSpace(said+" "+pair("err")))
-	case strings.HasPrefix(said, "Requested to terminate"), strings.HasPrefix(said, "Stopping and waiting for non leader election"):
+	case strings.HasPrefix(said, "Requested to terminate"):
+		sign.Kind, sign.Name = incident.ElectorStopping, incident.BySignal
+	case strings.HasPrefix(said, "Stopping and waiting for non leader election"):
 		sign.Kind = incident.ElectorStopping
 	case !r.Source.IsServer():
 	case pair(attr.WebhookName) != "":
