@@ -11,7 +11,7 @@ import (
 // while all of them log slow requests. "leader failed to send out heartbeat" blames the disk too, but a pause causes it as well.
 func fitsSlowDisk(s *scene) *Diagnosis {
 	syncs := s.signs.of(SlowSync)
-	if len(syncs) == 0 {
+	if len(syncs) == 0 || s.areStray(syncs) {
 		return nil
 	}
 	// One sync may be slow anywhere, so a member with far fewer than the worst is not blamed.
@@ -41,7 +41,7 @@ func fitsSlowDisk(s *scene) *Diagnosis {
 // kine, which stands in for etcd in k3s, logs each statement that takes over 1 s (its drivers/generic and metrics packages).
 func fitsSlowSQL(s *scene) *Diagnosis {
 	statements := s.signs.of(SlowSQL)
-	if len(statements) == 0 {
+	if len(statements) == 0 || s.areStray(statements) {
 		return nil
 	}
 	slow := claim(linesOf(statements), "kine logged %s, the longest of %s.", plaintext.Count(len(statements), "slow SQL statement"), seconds(longest(statements)))
@@ -49,6 +49,15 @@ func fitsSlowSQL(s *scene) *Diagnosis {
 		"Check the database's disk and size (for SQLite, state.db under /var/lib/rancher/k3s/server/db), and that kine's COMPACT lines keep up.",
 		"If it stays slow, move the database to a faster disk, or use embedded etcd (--cluster-init).",
 	}}
+}
+
+// areStray reports slow operations that fill under a tenth of an incident in which nothing else points to storage.
+func (s *scene) areStray(slow signList) bool {
+	var total time.Duration
+	for _, sign := range slow {
+		total += sign.Duration()
+	}
+	return len(s.Requests)+len(s.outages) > 0 && total*10 < s.Duration() && s.storageClaims() == nil
 }
 
 func longest(signs signList) time.Duration {
