@@ -37,3 +37,15 @@ func TestASilentHolderGetsNoDeadlineThatTheLogsCannotShow(t *testing.T) {
 		assert.Contains(t, found[0].Advice[len(found[0].Advice)-1], "The logs do not show by how much.")
 	}
 }
+
+// After a longer wait, another may have held the lease through a server whose log is missing.
+func TestAHolderThatWaitsForItsOwnLease(t *testing.T) {
+	regained := func(at time.Duration) []string {
+		return logs(busy(-30*second, 40*second) + repeated(11, 2*second, logtest.Event{Start: -20 * second}) +
+			repeated(10, 2*second, logtest.Event{Verb: "get", Start: second}) + repeated(11, 2*second, logtest.Event{Start: at}))
+	}
+	scenarios{
+		"for two deadlines": {regained(20 * second), "critical unknown likely_lost"},
+		"for longer":        {regained(21*second + ms), ""},
+	}.check(t)
+}

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
 func TestStorageReasons(t *testing.T) {
@@ -16,6 +18,10 @@ func TestStorageReasons(t *testing.T) {
 	}
 	syncs := func(n int) string {
 		return strings.ReplaceAll(applies(n, "2s"), "apply request took too long", "slow fdatasync")
+	}
+	var sparse strings.Builder
+	for i := range 12 {
+		sparse.WriteString(etcdLine(time.Duration(i)*11*second, "slow fdatasync", `,"took":"1s"`))
 	}
 	raft := func(at time.Duration, verb string) string {
 		return etcdLine(at, "raft.node: aa "+verb+" leader bb at term 3", "")
@@ -37,8 +43,26 @@ func TestStorageReasons(t *testing.T) {
 		"elected after 10 s":         {logs(troubled, raft(0, "lost")+raft(10*second, "elected")), "major etcd_leader_change etcd_member"},
 		"elected later":              {logs(troubled, raft(0, "lost")+raft(10*second+ms, "elected")), "major etcd_unavailable"},
 		"a member comes back":        {logs(troubled, raft(15*second, "elected")), "major storage"},
-		"syncs far apart":            {logs(etcdLine(0, "slow fdatasync", `,"took":"1s"`) + etcdLine(11*second, "slow fdatasync", `,"took":"1s"`) + etcdLine(22*second, "slow fdatasync", `,"took":"1s"`)), "major etcd_slow_disk etcd_member"},
+		"syncs far apart":            {logs(sparse.String()), "major etcd_slow_disk etcd_member"},
 		"a member with half as many": {logs(syncs(4), syncs(2)), "major etcd_slow_disk etcd_member"},
 		"a member with more":         {logs(syncs(5), syncs(3)), "major etcd_slow_disk etcd_member etcd_member"},
+	}.check(t)
+}
+
+func TestWhatPointsToStorage(t *testing.T) {
+	failed := func(n int) string {
+		return busy(-30*second, 30*second) + repeated(n, 100*ms, logtest.Event{URI: configMap, Status: 500})
+	}
+	probe := func(took time.Duration) string {
+		return logtest.Event{Verb: "get", URI: "/readyz", Status: 500, Took: took}.String()
+	}
+	waited := logtest.Event{URI: configMap, Status: 500, Took: second, Annotations: map[string]string{
+		"apiserver.latency.k8s.io/total": "1s", "apiserver.latency.k8s.io/etcd": "900ms",
+	}}
+	scenarios{
+		"a probe that waited 1.9 s": {logs(failed(5) + probe(1900*ms)), "major storage"},
+		"a quicker probe":           {logs(failed(5) + probe(1899*ms)), "major unknown"},
+		"a quarter waited for it":   {logs(failed(6) + repeated(2, ms, waited)), "major storage"},
+		"fewer did":                 {logs(failed(7) + repeated(2, ms, waited)), "major unknown"},
 	}.check(t)
 }
