@@ -1,6 +1,7 @@
 package incident_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -30,5 +31,16 @@ func TestHolesInAnAuditLog(t *testing.T) {
 		"a start-up":                   {around(10*time.Minute, started), "minor server_restart server"},
 		"too long for a restart":       {around(10*time.Minute+ms, started), ""},
 		"the log begins with a start":  {logs(started.String() + busy(0, time.Minute)), ""},
+	}.check(t)
+}
+
+func TestAStartWithNoAuditLog(t *testing.T) {
+	startedAfter := func(firstLine time.Duration) []string {
+		version := strings.Replace(logtest.Line(firstLine, "Version: v1.30.0"), "some.go", "server.go", 1)
+		return logs(logtest.Line(0, "external host was not specified") + version)
+	}
+	scenarios{
+		"the lines of one start": {startedAfter(30 * second), ""},
+		"it ran before":          {startedAfter(30*second + ms), "minor server_restart server"},
 	}.check(t)
 }
