@@ -100,6 +100,16 @@ func TestBrokenAggregatedAPIIsNamedOnce(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(succeed(t, "", "report", failing(5).save(t)[0]).out, "custom.example.com"))
 }
 
+func TestHolderThatWasPausedAndWentOnLostNothing(t *testing.T) {
+	others := every(time.Second, 0, 2*time.Minute, logtest.Event{URI: "/api/v1/nodes/n", Agent: "other/v1"})
+	got := logs{"audit.log": others + renewals(0, time.Minute) + renewals(80*time.Second, 2*time.Minute)}.report(t)
+	assert.JSONEq(t, `[["minor","client",["delayed"]]]`, got.Get("incidents.#.[severity,cause,leases.#.verdict]").Raw)
+
+	successor := every(2*time.Second, 80*time.Second, 2*time.Minute, logtest.Event{Address: "10.0.0.2"})
+	got = logs{"audit.log": others + renewals(0, time.Minute) + successor}.report(t)
+	assert.Equal(t, "clear", got.Get("outcome").Str, "it released the lease, and a new pod took it at its first try")
+}
+
 func TestMissingRotatedFileIsABlindSpot(t *testing.T) {
 	got := logs{"audit.log.2": renewals(0, time.Minute), "audit.log": renewals(3*time.Minute, 4*time.Minute)}.report(t)
 	assert.Equal(t, "inconclusive", got.Get("outcome").Str)

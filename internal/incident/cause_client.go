@@ -13,7 +13,7 @@ func fitsClient(s *scene) *Diagnosis {
 	}
 	var d Diagnosis
 	for _, l := range s.losses {
-		culprit, advice := Culprit{ClientCulprit, l.client.String()}, "Read the log of "+l.client.String()+" for that time. Time-outs mean that its network was cut; silence, that it was paused, throttled or killed."
+		culprit, advice := Culprit{ClientCulprit, l.client.String()}, "Read the log of "+l.client.String()+" for that time. Time-outs mean that its network was cut; silence, that it was paused, throttled or stopped."
 		if l.Purpose == apipath.NodeHeartbeat {
 			culprit, advice = Culprit{NodeCulprit, l.Name}, "On "+l.Name+", read journalctl -u kubelet for that time, and check its network, memory and uptime."
 		}
@@ -41,12 +41,12 @@ func fitsOneSlowClient(s *scene) *Diagnosis {
 	if client.Program == "" || !unexplained || s.storageClaims() != nil || !s.cluster.wasServing(s.Servers[0], s.Period) {
 		return nil
 	}
-	others := linesOf(s.cluster.traffic[s.Servers[0]].serving.in(s.Period))
+	others := s.cluster.traffic[s.Servers[0]].serving.in(s.Period).edges()
 	return &Diagnosis{
 		Culprits: []Culprit{{ClientCulprit, client.String()}},
 		Evidence: []Claim{
 			claim(linesOf(s.Requests), "Only %s was slow, in %s.", client, plaintext.Count(len(s.Requests), "request")),
-			claim(others, "The server answered others quickly meanwhile, so it did not stall."),
+			claim(others, "The server answered others quickly between these lines, so it did not stall."),
 		},
 		Advice: []string{"Check the network and the CPU throttling of " + client.String() + ", and any webhook that matches only its requests."},
 	}

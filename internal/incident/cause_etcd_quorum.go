@@ -9,6 +9,9 @@ import (
 // --election-timeout (raft's resetRandomizedElectionTimeout), and that is 1 s by default and seldom over 5 s.
 const longestElection = 10 * time.Second
 
+// longestChange adds etcd's time-out, which a write that was sent to the old leader waits out.
+const longestChange = longestElection + 7*time.Second
+
 func fitsLeaderChange(s *scene) *Diagnosis {
 	elected, errors := s.signs.of(LeaderElected), s.signs.of(EtcdLeaderChanged)
 	servers, blackout := s.blackout()
@@ -21,8 +24,8 @@ func fitsLeaderChange(s *scene) *Diagnosis {
 		d.Evidence = []Claim{claim(linesOf(elected), "etcd elected %s as its new leader at %s.", s.member(elected[0].Name), clock(elected[0].End))}
 	case len(elected) > 0, len(errors) == 0, len(s.signs.of(EtcdNoLeader)) > 0:
 		return nil
-	case servers > 0 && blackout > longestElection, errors[0].End.Sub(s.Start) > 2*longestElection:
-		return nil // members that come back from a long absence hold an election too
+	case servers > 0 && blackout > longestElection, s.Duration() > longestChange:
+		return nil // a slow disk, or members that come back from a long absence, bring an election too
 	}
 	if lost := s.signs.of(LeaderLost); len(lost) > 0 {
 		d.Culprits = []Culprit{{EtcdMemberCulprit, s.member(lost[0].Name)}}
@@ -78,7 +81,7 @@ func fitsUnreachable(s *scene) *Diagnosis {
 	if healthy == nil || s.cluster.wasServing(cut, s.Period) {
 		return nil
 	}
-	beside := claim(linesOf(s.cluster.traffic[healthy].serving.in(s.Period)), "The server on %s had no slow request meanwhile.", healthy.Label())
+	beside := claim(s.cluster.traffic[healthy].serving.in(s.Period).edges(), "The server on %s kept answering between these lines, and had no slow request meanwhile.", healthy.Label())
 	return &Diagnosis{Culprits: []Culprit{{ServerCulprit, cut.Label()}}, Evidence: append(claims, beside), Advice: []string{
 		"From " + cut.Label() + ", test each address in its --etcd-servers with etcdctl endpoint health, and check its firewall, routes and conntrack table.",
 		"If that list has only the local member, look at that member's log. Have the load balancer probe /readyz, so that clients leave such a server.",

@@ -30,7 +30,7 @@ func (s *Source) IsServer() bool {
 
 // Label is the shortest name that tells a person which one it is.
 func (s *Source) Label() string {
-	return cmp.Or(s.Node, s.Name)
+	return cmp.Or(s.Node, s.Name, Unknown)
 }
 
 // Evidence is what one batch of a source's records or spans shows.

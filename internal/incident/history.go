@@ -21,6 +21,8 @@ type loss struct {
 	// silent says that no request of the holder arrived in the decisive time, while its server served others.
 	silent bool
 	client Client
+	// pause is set if it then went on unopposed. It had been paused, or was restarted after a release.
+	pause Period
 
 	// before is the holder's last stretch of renewals, and signs are the lines that tell of the loss.
 	before *stretch
@@ -113,6 +115,9 @@ func (c *cluster) judgeGap(lease apipath.Target, deadline Deadline, held tenure,
 	// A client takes a released lease at its first try, but must watch any other for a whole lease duration (client-go's tryAcquireOrRenew).
 	waiting := h.askedIn(next.client, Period{asking.Start, gap.End.Add(-deadline.Length * 9 / 10)})
 	if len(waiting) == 0 {
+		if l.silent && next.client == held.client && gap.Duration() <= longestPause {
+			l.pause = gap
+		}
 		l.End = l.decisive.End // the next renewal that we see need not be the next that there was
 		return l
 	}

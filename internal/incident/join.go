@@ -65,6 +65,10 @@ func placeLosses(incidents []*Incident, losses []*loss) []*Incident {
 			alone = append(alone, own)
 		case l.proven:
 			alone = append(alone, own)
+		case l.pause.Duration() > 0 && l.closest(incidents, skew) == nil:
+			l.Verdict, l.Period = Delayed, l.pause
+			own.Period, own.family = l.pause, family{silent: l.client.Address + "/"}
+			alone = append(alone, own)
 		}
 	}
 	return chain(append(incidents, alone...), skew)

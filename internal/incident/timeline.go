@@ -59,6 +59,14 @@ func (t timeline) in(p Period) timeline {
 	return t[from:to]
 }
 
+// edges returns the first and the last line of each stretch.
+func (t timeline) edges() (lines []Line) {
+	for _, s := range t {
+		lines = append(lines, s.first.Line, s.Line)
+	}
+	return lines
+}
+
 // longestGap returns the longest part of p that no stretch covers.
 func (t timeline) longestGap(p Period) time.Duration {
 	var longest time.Duration
