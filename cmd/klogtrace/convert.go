@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/deliver"
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
@@ -17,38 +19,50 @@ import (
 
 const defaultOut = "klogtrace-out"
 
-const convertHelp = `Turn a control plane's saved logs into OTLP logs and spans, as the collector does.
+type convertFlags struct {
+	out, steps         string
+	endpoints, headers []string
+	resource           map[string]string
+	shift              bool
+}
 
-Usage:
-  klogtrace convert [flags] PATH...     ("-" is standard input)
-
-Examples:
-  # Write out/traces.jsonl, which Jaeger's UI can upload, and out/logs.jsonl
+func newConvertCommand(c console) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "convert [flags] PATH...",
+		Short: "Write OTLP logs and spans",
+		Long:  "Turn a control plane's saved logs into OTLP logs and spans, as the collector does.\n" + pathHelp,
+		Example: `  # Write out/traces.jsonl, which Jaeger's UI can upload, and out/logs.jsonl
   klogtrace convert --out out apiserver.log
 
   # Send a pod's log to a collector
   kubectl -n kube-system logs kube-apiserver-node1 | klogtrace convert --otlp http://localhost:4318 -
 
   # Move last month's incident to the present, with spans to Tempo and logs to Loki
-  klogtrace convert --shift-to-now --otlp http://tempo:4318/v1/traces --otlp http://loki:3100/otlp/v1/logs old.log.gz
-`
-
-func convert(ctx context.Context, args []string, c console) error {
-	in := newInput(c, convertHelp)
-	out := in.flags.String("out", "", "write traces.jsonl and logs.jsonl into `DIR` (default: "+defaultOut+", unless --otlp is given)")
-	endpoints := in.flags.StringArray("otlp", nil, "send to this OTLP/HTTP `URL`; one that ends in /v1/traces or /v1/logs gets that signal alone (repeatable)")
-	headers := in.flags.StringArray("header", nil, "add `NAME=VALUE` to each OTLP request, such as X-Scope-OrgID=team (repeatable)")
-	resource := in.flags.StringToString("resource", nil, "set `KEY=VALUE` on the resource (repeatable)")
-	steps := in.flags.String("steps", string(telemetry.StepSpans), "make a block's steps `spans|events`")
-	shift := in.flags.Bool("shift-to-now", false, "move the log so that it ends now, with new ids: Loki refuses old lines, and Tempo's search misses old spans")
-	if err := in.parse(args); err != nil {
-		return err
+  klogtrace convert --shift-to-now --otlp http://tempo:4318/v1/traces --otlp http://loki:3100/otlp/v1/logs old.log.gz`,
 	}
-	job := conversion{steps: telemetry.Steps(*steps), resource: *resource}
+	in, flags := newInput(c, command), command.Flags()
+	var f convertFlags
+	flags.StringVar(&f.out, "out", "", "write traces.jsonl and logs.jsonl into `DIR` (default: "+defaultOut+", unless --otlp is given)")
+	flags.StringArrayVar(&f.endpoints, "otlp", nil, "send to this OTLP/HTTP `URL`; one that ends in /v1/traces or /v1/logs gets that signal alone (repeatable)")
+	flags.StringArrayVar(&f.headers, "header", nil, "add `NAME=VALUE` to each OTLP request, such as X-Scope-OrgID=team (repeatable)")
+	flags.StringToStringVar(&f.resource, "resource", nil, "set `KEY=VALUE` on the resource (repeatable)")
+	flags.StringVar(&f.steps, "steps", string(telemetry.StepSpans), "make a block's steps `spans|events`")
+	flags.BoolVar(&f.shift, "shift-to-now", false, "move the log so that it ends now, with new ids: Loki refuses old lines, and Tempo's search misses old spans")
+	command.RunE = func(command *cobra.Command, paths []string) error {
+		if err := in.check(paths); err != nil {
+			return err
+		}
+		return convert(command.Context(), in, f)
+	}
+	return command
+}
+
+func convert(ctx context.Context, in *input, f convertFlags) error {
+	job := conversion{steps: telemetry.Steps(f.steps), resource: f.resource}
 	if err := job.steps.Check(); err != nil {
 		return flagError("steps", err)
 	}
-	if err := job.addEndpoints(*endpoints, *headers); err != nil {
+	if err := job.addEndpoints(f.endpoints, f.headers); err != nil {
 		return err
 	}
 
@@ -57,17 +71,17 @@ func convert(ctx context.Context, args []string, c console) error {
 	if err := in.open(); err != nil {
 		return err
 	}
-	if *shift {
+	if f.shift {
 		var err error
 		if job.shifts, err = findShifts(ctx, in, time.Now); err != nil {
 			return err
 		}
 	}
-	if *out == "" && len(*endpoints) == 0 {
-		*out = defaultOut
+	if f.out == "" && len(f.endpoints) == 0 {
+		f.out = defaultOut
 	}
-	if *out != "" {
-		if err := job.addFolder(*out, in); err != nil {
+	if f.out != "" {
+		if err := job.addFolder(f.out, in); err != nil {
 			return err
 		}
 	}

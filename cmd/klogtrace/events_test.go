@@ -36,7 +36,7 @@ func TestRequestWithABlockAndAnEventCountsOnce(t *testing.T) {
 		for i := range names {
 			names[i] = logtest.Path(t, node+names[i]+".log.gz")
 		}
-		return reportJSON(t, names...).Get(`slowest_clients.#(name=="backup-agent").requests`).Int()
+		return reportJSON(t, names...).Get(`slowest_clients.#(name%"backup-agent*").requests`).Int()
 	}
 	assert.Greater(t, slow("kube-apiserver"), int64(100))
 	assert.Equal(t, slow("audit"), slow("kube-apiserver", "audit"))
@@ -52,7 +52,7 @@ func TestSecretInARequestReachesNoReport(t *testing.T) {
 	}
 	for format := range reportFormats {
 		got := succeed(t, log.String(), "report", "--format", format, "-")
-		assert.Contains(t, got.out, "client0", format)
+		assert.Regexp(t, `client\d`, got.out, format)
 		assert.NotContains(t, got.out+got.err, "hunter2", format)
 	}
 }

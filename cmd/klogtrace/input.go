@@ -4,20 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/savedlog"
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/witness"
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
+const pathHelp = `A path is a file, a folder, a tar or zip archive, or "-" for standard input.`
+
 // input is the logs on a command line, and the flags that say how to read them.
 type input struct {
 	console console
-	flags   *pflag.FlagSet
+	paths   []string
 
 	timezone string
 	clock    wallclock.Settings
@@ -27,40 +29,31 @@ type input struct {
 	misread []string
 }
 
-func newInput(c console, help string) *input {
-	in := &input{console: c, flags: pflag.NewFlagSet("klogtrace", pflag.ContinueOnError)}
-	in.flags.SetOutput(io.Discard)
-	in.flags.Usage = func() { fmt.Fprintf(c.out, "%s\nFlags:\n%s", help, in.flags.FlagUsagesWrapped(100)) }
-	in.flags.StringVar(&in.timezone, "timezone", "", "the server's `ZONE`, such as Asia/Tokyo or +09:00 (default: from the log, or else UTC)")
-	in.flags.IntVar(&in.clock.Year, "year", 0, "the year `N` of each log's first record (default: from the log, or else the file's date)")
+func newInput(c console, command *cobra.Command) *input {
+	in := &input{console: c}
+	command.Flags().StringVar(&in.timezone, "timezone", "", "the server's `ZONE`, such as Asia/Tokyo or +09:00 (default: from the log, or else UTC)")
+	command.Flags().IntVar(&in.clock.Year, "year", 0, "the year `N` of each log's first record (default: from the log, or else the file's date)")
 	return in
 }
 
-func (in *input) parse(args []string) (err error) {
-	if err := in.flags.Parse(args); errors.Is(err, pflag.ErrHelp) {
-		return err
-	} else if err != nil {
-		return usageError{err}
-	}
+// check takes the paths, once the flags are parsed.
+func (in *input) check(paths []string) (err error) {
+	in.paths = paths
 	if in.clock.Zone, err = wallclock.ParseZone(in.timezone); err != nil {
 		return flagError("timezone", err)
 	}
 	if err := wallclock.CheckYear(in.clock.Year); err != nil {
 		return flagError("year", err)
 	}
-	if in.flags.NArg() == 0 {
+	if len(paths) == 0 {
 		return usageError{errors.New(`name at least one log file, or "-" for standard input`)}
 	}
 	return nil
 }
 
-func flagError(name string, err error) error {
-	return usageError{fmt.Errorf("--%s %w", name, err)}
-}
-
 // open checks that every log can be read before any output is written.
 func (in *input) open() error {
-	for _, arg := range in.flags.Args() {
+	for _, arg := range in.paths {
 		logs, err := savedlog.OpenAll(arg, in.console.in)
 		in.logs = append(in.logs, logs...)
 		if err != nil {
@@ -76,6 +69,15 @@ func (in *input) close() {
 			in.console.notice("warning: %v", err)
 		}
 	}
+}
+
+// readEach is read for a caller that is done with each batch when it returns.
+func (in *input) readEach(ctx context.Context, take func(*telemetry.Batch, witness.File)) error {
+	var batch telemetry.Batch
+	return in.read(ctx, func() *telemetry.Batch { return &batch }, func(log *savedlog.Log, batch *telemetry.Batch) {
+		take(batch, witness.File{Name: telemetry.ValidName(log.String()), Path: log.Path(), Alone: len(in.logs) == 1})
+		batch.Reset()
+	})
 }
 
 // read decodes the logs in order, and passes on each batch. A log that breaks off does not stop the others.

@@ -1,7 +1,8 @@
-// Command klogtrace turns a saved kube-apiserver log into OTLP logs and spans, or into a report of its stalls.
+// Command klogtrace turns a control plane's saved logs into OTLP logs and spans, or into a report of what broke.
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,26 +10,13 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
-
-const usage = `klogtrace reads a saved kube-apiserver log, in any common wrapper.
-
-Usage:
-  klogtrace convert [flags] PATH...   write OTLP logs and spans
-  klogtrace report  [flags] PATH...   say what broke, why, and which leases were lost
-  klogtrace --version
-
-Examples:
-  klogtrace report apiserver.log
-  klogtrace convert --out otlp apiserver.log
-
-"klogtrace COMMAND --help" lists a command's flags.
-`
 
 // version is set by the Makefile. "go install" leaves it to the build's own record.
 var version string
@@ -47,42 +35,55 @@ func (c console) notice(format string, args ...any) {
 // usageError is a mistake on the command line.
 type usageError struct{ error }
 
+// findingError says that the report holds what --fail-on names.
+type findingError struct{ error }
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends a read that is blocked
 	os.Exit(run(ctx, os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
 }
 
-func run(ctx context.Context, args []string, c console) (exitCode int) {
-	if len(args) == 0 {
-		fmt.Fprint(c.err, usage)
-		return 2
+func newRootCommand(c console) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "klogtrace",
+		Short: "klogtrace reads the saved logs of a Kubernetes control plane, in any common wrapper.",
+		Example: `  kubectl cluster-info dump -n kube-system | klogtrace report -
+  klogtrace requests --by client logs/
+  klogtrace convert --out otlp apiserver.log`,
+		Version: buildVersion(), SilenceErrors: true, SilenceUsage: true,
 	}
-	var err error
-	help := "klogtrace " + args[0] + " --help"
-	switch args[0] {
-	case "convert":
-		err = convert(ctx, args[1:], c)
-	case "report":
-		err = writeReport(ctx, args[1:], c)
-	case "--help", "-help", "-h", "help":
-		fmt.Fprint(c.out, usage)
-	case "--version", "-version", "version":
-		fmt.Fprintln(c.out, "klogtrace", buildVersion())
-	default:
-		err, help = usageError{fmt.Errorf("unknown command %q", args[0])}, "klogtrace --help"
-	}
+	root.SetVersionTemplate("klogtrace {{.Version}}\n")
+	root.SetOut(c.out)
+	root.SetErr(c.err)
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	root.AddCommand(newReportCommand(c), newRequestsCommand(c), newShowCommand(c), newConvertCommand(c))
+	return root
+}
 
-	if _, isUsage := errors.AsType[usageError](err); isUsage {
-		c.notice("klogtrace: %v", err)
-		c.notice("See %q.", help)
+// otherSpellings are first arguments that cobra does not know.
+var otherSpellings = map[string]string{"-help": "--help", "-version": "--version", "version": "--version"}
+
+func run(ctx context.Context, args []string, c console) (exitCode int) {
+	root := newRootCommand(c)
+	if len(args) == 0 {
+		fmt.Fprint(c.err, root.UsageString())
 		return 2
 	}
-	if err != nil && !errors.Is(err, pflag.ErrHelp) {
-		c.notice("klogtrace: %v", err)
-		return 1
+	root.SetArgs(append([]string{cmp.Or(otherSpellings[args[0]], args[0])}, args[1:]...))
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
 	}
-	return 0
+	c.notice("klogtrace: %v", strings.NewReplacer("\n\n", ". ", "\n\t", " ", "\n", " ").Replace(strings.TrimSpace(err.Error())))
+	if _, isFinding := errors.AsType[findingError](err); isFinding {
+		return 3
+	}
+	if _, isUsage := errors.AsType[usageError](err); isUsage || command == root {
+		c.notice("See %q.", command.CommandPath()+" --help")
+		return 2
+	}
+	return 1
 }
 
 func buildVersion() string {

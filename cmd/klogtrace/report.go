@@ -1,81 +1,96 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/report"
-	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/savedlog"
 	"github.com/klogtrace/klogtrace/internal/incident"
-	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
-const reportHelp = `Say what broke in a control plane, why, and which leases were lost.
-Give it any of the logs of kube-apiserver, its audit log, etcd and the controllers.
-A file's name, or else its folder's, says which node it is from.
-
-Usage:
-  klogtrace report [flags] PATH...     (files or folders; "-" is standard input)
-
-Examples:
-  klogtrace report apiserver.log
-  klogtrace report logs/               # with cp-1/audit.log, cp-1/etcd.log, cp-2/...
-  journalctl -u k3s --since today | klogtrace report -
-
-  # One page to attach to a ticket
-  klogtrace report --format html node1.log node2.log node3.log > incident.html
-
-  # For an operator that runs with a renew deadline of 30 s
-  klogtrace report --deadline shop/leader=30s --format json apiserver.log
-`
-
 var reportFormats = map[string]func(*report.Report, io.Writer) error{
-	"text": (*report.Report).WriteText, "json": (*report.Report).WriteJSON, "html": (*report.Report).WriteHTML,
+	"text": (*report.Report).WriteText, "markdown": (*report.Report).WriteMarkdown,
+	"json": (*report.Report).WriteJSON, "html": (*report.Report).WriteHTML,
 }
 
-func writeReport(ctx context.Context, args []string, c console) error {
-	in := newInput(c, reportHelp)
-	format := in.flags.String("format", "text", "write `text|json|html` to standard output")
-	var deadlines incident.Deadlines
-	in.flags.DurationVar(&deadlines.Election, "election-deadline", 0, "how long every leader can go without renewing its lease (default: from its requests, or else 10s)")
-	in.flags.DurationVar(&deadlines.Node, "node-deadline", 0, "how long a node can (default: 40s, and 50s from Kubernetes 1.32)")
-	byLease := in.flags.StringArray("deadline", nil, "one lease's own, as `NAMESPACE/NAME=DURATION` (repeatable)")
-	if err := in.parse(args); err != nil {
-		return err
+func newReportCommand(c console) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "report [flags] PATH...",
+		Short: "Say what broke, why, and which leases were lost",
+		Long: `Say what broke in a control plane, why, and which leases were lost.
+Give it any of the logs of kube-apiserver, its audit log, etcd and the controllers.
+` + pathHelp,
+		Example: `  klogtrace report logs/               # with cp-1/audit.log, cp-1/etcd.log, cp-2/...
+  journalctl -u k3s --since today | klogtrace report -
+
+  # One page to send to a vendor
+  klogtrace report --format html --redact bundle.tar.gz > incident.html
+
+  # For an operator that runs with a renew deadline of 30 s
+  klogtrace report --deadline shop/leader=30s --fail-on lost-lease apiserver.log`,
 	}
-	write, ok := reportFormats[*format]
-	if !ok {
-		return flagError("format", fmt.Errorf("must be text, json or html, got %q", *format))
+	in, flags, shown := newInput(c, command), command.Flags(), newWindowFlags(command)
+	format := newChoice(command, "format", "text", "write %s to standard output", "text", "markdown", "json", "html")
+	failOn := newChoice(command, "fail-on", "", "exit 3 for %s, where an incident is major or worse, and if the outcome is inconclusive", "incident", "lost-lease")
+	var options report.Options
+	flags.BoolVar(&options.Redact, "redact", false, "give pseudonyms to names, addresses and paths, and leave out other text that could hold one")
+	flags.DurationVar(&options.Deadlines.Election, "election-deadline", 0, "how long every leader can go without renewing its lease (default: from its requests, or else 10s)")
+	flags.DurationVar(&options.Deadlines.Node, "node-deadline", 0, "how long a node can (default: 40s, and 50s from Kubernetes 1.32)")
+	byLease := flags.StringArray("deadline", nil, "one lease's own, as `NAMESPACE/NAME=DURATION` (repeatable)")
+
+	command.RunE = func(command *cobra.Command, paths []string) (err error) {
+		options.Window, err = shown.parse()
+		options.Detail = format.value == "html"
+		if err := cmp.Or(in.check(paths), err, format.check(command), failOn.check(command), readDeadlines(flags, &options.Deadlines, *byLease)); err != nil {
+			return err
+		}
+		found, readErr := gatherReport(command.Context(), in, options)
+		if found == nil {
+			return readErr
+		}
+		return cmp.Or(reportFormats[format.value](found, c.out), readErr, failure(found, failOn.value))
 	}
-	if err := readDeadlines(in.flags, &deadlines, *byLease); err != nil {
-		return err
-	}
+	return command
+}
+
+// gatherReport returns a report beside the error if only part of the input could be read.
+func gatherReport(ctx context.Context, in *input, options report.Options) (*report.Report, error) {
 	defer in.close()
 	if err := in.open(); err != nil {
-		return err
+		return nil, err
 	}
-
-	collector := report.NewCollector(deadlines, *format == "html")
-	var batch telemetry.Batch
-	readErr := in.read(ctx, func() *telemetry.Batch { return &batch }, func(log *savedlog.Log, batch *telemetry.Batch) {
-		collector.Add(batch, report.File{Name: telemetry.ValidName(log.String()), Path: log.Path(), Alone: len(in.logs) == 1})
-		batch.Reset()
-	})
+	collector := report.NewCollector(options)
+	err := in.readEach(ctx, collector.Add)
 	if ctx.Err() != nil {
-		return readErr
+		return nil, err
 	}
-	if readErr != nil {
-		in.misread = append(in.misread, fmt.Sprintf("Not all of the input could be read: %v.", readErr))
+	if err != nil {
+		in.misread = append(in.misread, fmt.Sprintf("Not all of the input could be read: %v.", err))
 	}
-	if err := write(collector.Finish(in.stats, in.misread), c.out); err != nil {
-		return err
+	return collector.Finish(in.stats, in.misread), err
+}
+
+func failure(found *report.Report, failOn string) error {
+	switch gravest := found.Gravest(); {
+	case failOn == "":
+		return nil
+	case gravest == incident.Critical:
+		return findingError{errors.New("a lease was lost, or likely lost")}
+	case gravest == incident.Major && failOn == "incident":
+		return findingError{errors.New("there was a major incident")}
+	case found.Outcome == incident.OutcomeInconclusive:
+		return findingError{errors.New("this input cannot rule out what --fail-on names")}
+	default:
+		return nil
 	}
-	return readErr
 }
 
 func readDeadlines(flags *pflag.FlagSet, deadlines *incident.Deadlines, byLease []string) error {

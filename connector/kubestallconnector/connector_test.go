@@ -164,7 +164,7 @@ func lostScheduler() *logtest.Result {
 func analyse(log *logtest.Result) []finding {
 	group := log.Logs.ResourceLogs().At(0)
 	c := &stallConnector{meters: meters{}}
-	c.meters.meet(fromotlp.Records(group, false), group.Resource())
+	c.meters.meet(fromotlp.Records(group, fromotlp.Keep{}), group.Resource())
 	for _, found := range logtest.Analyse(incident.Deadlines{}, log) {
 		c.addIncident(found)
 	}

@@ -83,7 +83,7 @@ func (in inlet) ConsumeTraces(_ context.Context, traces ptrace.Traces) error {
 		return nil
 	}
 	for _, group := range traces.ResourceSpans().All() {
-		in.Component.inbox.put(group.Resource(), fromotlp.Spans(group, false))
+		in.Component.inbox.put(group.Resource(), fromotlp.Spans(group, fromotlp.Keep{}))
 	}
 	return nil
 }
@@ -93,7 +93,7 @@ func (in inlet) ConsumeLogs(_ context.Context, logs plog.Logs) error {
 		return nil
 	}
 	for _, group := range logs.ResourceLogs().All() {
-		in.Component.inbox.put(group.Resource(), fromotlp.Records(group, false))
+		in.Component.inbox.put(group.Resource(), fromotlp.Records(group, fromotlp.Keep{}))
 	}
 	return nil
 }

@@ -42,12 +42,14 @@ type Evidence struct {
 	ShowsSlow bool
 	// Minor is the N of Kubernetes 1.N, or zero.
 	Minor int
-	// Events counts its audit events.
-	Events int
+	// Records counts its log records, and Events those that are audit events.
+	Records, Events int
 
 	Requests []*Request
 	Signs    []*Sign
 	Pulses   []Pulse
+	// Ordinary are the requests that say nothing of the cluster's health. The analysis ignores them.
+	Ordinary []*Request
 }
 
 // Line is a place in a log.

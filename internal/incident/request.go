@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -141,16 +142,28 @@ func (r *Request) heldBy() string {
 	return ""
 }
 
-// Client names the program that asked, and the service account that a controller manager adds to it.
+// anyonesPrograms are names that a build tool or a library gives to many programs.
+var anyonesPrograms = []string{"manager", "controller", "operator", "main", "app", "server", "Go-http-client", "OpenAPI-Generator", "okhttp", "python-requests", "curl"}
+
+// Client names the program that asked, with what tells it from others of that name: its user, or else its address.
 func (r *Request) Client() string {
 	if r.IsInternal() {
 		return "kube-apiserver (internal)"
 	}
-	name := ProgramOf(r.UserAgent)
-	if strings.Contains(r.UserAgent, "/system:serviceaccount:") {
+	name := cmp.Or(ProgramOf(r.UserAgent), Unknown)
+	account, isAccount := strings.CutPrefix(r.User, "system:serviceaccount:")
+	switch {
+	case strings.Contains(r.UserAgent, "/system:serviceaccount:"): // as the controller manager writes it
 		return name + " (" + r.UserAgent[strings.LastIndexByte(r.UserAgent, ':')+1:] + ")"
+	case isAccount:
+		return name + " (" + strings.Replace(account, ":", "/", 1) + ")"
+	case r.User != "" && r.User != name && !strings.HasPrefix(r.User, "system:"):
+		return name + " (" + r.User + ")"
+	case slices.Contains(anyonesPrograms, name):
+		return r.process().String()
+	default:
+		return name
 	}
-	return cmp.Or(name, Unknown)
 }
 
 // ProgramOf returns the program that a user agent names.

@@ -10,10 +10,10 @@ import (
 // Feed gives the log's evidence to the analyzer.
 func (r *Result) Feed(a *incident.Analyzer, now time.Time) {
 	for _, group := range r.Traces.ResourceSpans().All() {
-		a.Add(fromotlp.Spans(group, false), now)
+		a.Add(fromotlp.Spans(group, fromotlp.Keep{}), now)
 	}
 	for _, group := range r.Logs.ResourceLogs().All() {
-		a.Add(fromotlp.Records(group, false), now)
+		a.Add(fromotlp.Records(group, fromotlp.Keep{}), now)
 	}
 }
 

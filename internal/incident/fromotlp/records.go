@@ -32,9 +32,10 @@ func Cite(record plog.LogRecord, e *decode.Entry, file string) {
 const maxDetail, maxQuote = 4096, 1500
 
 // Records returns the evidence in one resource's log records.
-func Records(group plog.ResourceLogs, detail bool) *incident.Evidence {
-	r := newReader(group.Resource(), detail)
+func Records(group plog.ResourceLogs, keep Keep) *incident.Evidence {
+	r := newReader(group.Resource(), keep)
 	for _, scope := range group.ScopeLogs().All() {
+		r.Records += scope.LogRecords().Len()
 		for _, record := range scope.LogRecords().All() {
 			if record.Timestamp() != 0 {
 				r.readRecord(record)
@@ -119,7 +120,7 @@ func requestOf(record plog.LogRecord, seen incident.Witness) *incident.Request {
 
 func (r *reader) addRequest(request *incident.Request, record plog.LogRecord) {
 	request.Name = request.Method + " " + request.Resource()
-	if r.detail {
+	if r.keep.Detail {
 		request.Lines = []string{plaintext.Shorten(safeText(record), maxDetail)}
 	}
 	r.Requests = append(r.Requests, request)

@@ -43,6 +43,7 @@ func (r *reader) readServed(record plog.LogRecord, latency time.Duration, isEven
 	failed := request.Status == http.StatusTooManyRequests || request.Status >= http.StatusInternalServerError
 	switch {
 	case !isClientsWait(request, path):
+		r.addOrdinary(request, path, failed)
 	case hasSpan:
 		// The span tells of the request, and the record gives its line.
 		request.Seen, request.Audited = incident.AsPart, true
@@ -52,7 +53,23 @@ func (r *reader) readServed(record plog.LogRecord, latency time.Duration, isEven
 		r.addRequest(request, record)
 	case !isEvent && request.IsSlow():
 		r.addRequest(request, record)
+	default:
+		r.addOrdinary(request, path, failed)
 	}
+}
+
+func (r *reader) addOrdinary(request *incident.Request, path string, failed bool) {
+	if !r.keep.Ordinary {
+		return
+	}
+	request.Name = request.Method + " " + request.Resource()
+	if request.Target.Resource == "" {
+		request.Name = request.Method + " " + path
+	}
+	if failed {
+		request.Failure = "HTTP " + strconv.Itoa(request.Status)
+	}
+	r.Ordinary = append(r.Ordinary, request)
 }
 
 func (r *reader) readStream(stream *incident.Request, attrs pcommon.Map) {

@@ -17,15 +17,20 @@ import (
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
+// Keep says what is kept beside what the analysis needs.
+type Keep struct {
+	// Detail is each request's spans and lines, and Ordinary the requests that were quick and good.
+	Detail, Ordinary bool
+}
+
 // reader gathers the evidence of one resource.
 type reader struct {
 	incident.Evidence
-	// detail keeps each request's spans and lines.
-	detail bool
+	keep Keep
 }
 
-func newReader(resource pcommon.Resource, detail bool) *reader {
-	return &reader{Evidence: incident.Evidence{Source: sourceOf(resource)}, detail: detail}
+func newReader(resource pcommon.Resource, keep Keep) *reader {
+	return &reader{Evidence: incident.Evidence{Source: sourceOf(resource)}, keep: keep}
 }
 
 func sourceOf(resource pcommon.Resource) incident.Source {

@@ -15,8 +15,8 @@ import (
 const timedOut = "timed out"
 
 // Spans returns the evidence in one resource's spans. Spans that are not ours give none.
-func Spans(group ptrace.ResourceSpans, detail bool) *incident.Evidence {
-	r := newReader(group.Resource(), detail)
+func Spans(group ptrace.ResourceSpans, keep Keep) *incident.Evidence {
+	r := newReader(group.Resource(), keep)
 	for _, scope := range group.ScopeSpans().All() {
 		for _, span := range scope.Spans().All() {
 			if item := text(span.Attributes(), attr.TraceItem); item != "" {
@@ -59,7 +59,7 @@ func (r *reader) readSpan(span ptrace.Span, item string) {
 	default:
 		request.HasSteps = true
 	}
-	if r.detail && request.Seen < incident.AsBlock {
+	if r.keep.Detail && request.Seen < incident.AsBlock {
 		request.Spans = []incident.Span{{Period: period, Name: span.Name(), Failure: span.Status().Message(), ID: span.SpanID(), Parent: span.ParentSpanID()}}
 	}
 	r.Requests = append(r.Requests, request)

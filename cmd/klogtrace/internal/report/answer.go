@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/window"
 	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
@@ -98,5 +99,19 @@ func (r *Report) scope() string {
 		const layout = "2006-01-02 15:04"
 		text += fmt.Sprintf(", from %s to %s UTC", s.Start.UTC().Format(layout), s.End.UTC().Format(layout))
 	}
+	if r.window != (window.Window{}) {
+		text += ". Shown is what happened " + r.window.String()
+	}
+	if r.redacted {
+		text += ". Names are pseudonyms, and … marks text that was left out"
+	}
 	return text + "."
+}
+
+// Gravest returns the highest severity, or "" if there is no incident.
+func (r *Report) Gravest() string {
+	if len(r.found) == 0 {
+		return ""
+	}
+	return r.found[0].Severity
 }

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"go.opentelemetry.io/collector/pdata/plog"
-
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/redact"
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/window"
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/witness"
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
@@ -24,12 +25,25 @@ const (
 	maxShown = 10_000
 )
 
+// Options say what a Report holds.
+type Options struct {
+	Deadlines incident.Deadlines
+	// Window narrows what is shown. The analysis still has all the input.
+	Window window.Window
+	// Detail keeps single requests, which HTML needs.
+	Detail bool
+	// Redact puts pseudonyms in place of names.
+	Redact bool
+}
+
 // Collector builds a Report from batches.
 type Collector struct {
-	analyzer   *incident.Analyzer
-	keepDetail bool
-	report     Report
-	covered    incident.Period
+	analyzer *incident.Analyzer
+	options  Options
+	// redactor is nil unless names are replaced.
+	redactor *redact.Redactor
+	report   Report
+	covered  incident.Period
 	// bounds holds a sentence for each bound that was reached.
 	bounds map[string]bool
 
@@ -39,42 +53,47 @@ type Collector struct {
 	unavailable        map[string]*unavailable
 }
 
-// NewCollector returns an empty Collector. keepDetail is needed for HTML.
-func NewCollector(deadlines incident.Deadlines, keepDetail bool) *Collector {
+// NewCollector returns an empty Collector.
+func NewCollector(options Options) *Collector {
 	c := &Collector{
-		keepDetail: keepDetail, bounds: map[string]bool{}, unavailable: map[string]*unavailable{},
+		options: options, bounds: map[string]bool{}, unavailable: map[string]*unavailable{},
 		report:   Report{Logs: []Log{}, Incidents: []Incident{}, Stalls: []Stall{}, OtherLeases: []Lease{}},
 		webhooks: map[string]*Webhook{}, clients: map[string]*Tally{}, resources: map[string]*Tally{}, inStall: map[*incident.Request]bool{},
 	}
+	if options.Redact {
+		c.redactor = redact.New()
+		options.Deadlines = c.redactor.Deadlines(options.Deadlines)
+	}
 	c.analyzer = incident.NewAnalyzer(incident.Options{
-		Deadlines: deadlines, Found: c.addIncident, Done: c.addRequest, Sign: c.addSign,
+		Deadlines: options.Deadlines, Found: c.addIncident, Done: c.addRequest, Sign: c.addSign,
 		Bound: func(sentence string) { c.bounds[sentence] = true },
 	})
 	return c
 }
 
 // Add takes a batch of the file's entries.
-func (c *Collector) Add(batch *telemetry.Batch, file File) {
-	resource := telemetry.FileResource(file.Path, nil)
-	for _, group := range batch.Traces(resource, telemetry.StepSpans).ResourceSpans().All() {
-		evidence := fromotlp.Spans(group, c.keepDetail)
-		file.name(&evidence.Source)
-		c.analyzer.Add(evidence, time.Time{})
+func (c *Collector) Add(batch *telemetry.Batch, file witness.File) {
+	name := file.Name
+	if c.redactor != nil {
+		name = c.redactor.File(name)
 	}
-	cite := func(record plog.LogRecord, e *decode.Entry) { fromotlp.Cite(record, e, file.Name) }
-	for _, group := range batch.LogsWith(resource, time.Time{}, cite).ResourceLogs().All() {
-		evidence := fromotlp.Records(group, c.keepDetail)
-		file.name(&evidence.Source)
+	for _, evidence := range file.Evidence(batch, fromotlp.Keep{Detail: c.options.Detail}) {
+		if c.redactor != nil {
+			c.redactor.Evidence(evidence)
+		}
 		c.covered.Cover(evidence.Logged)
 		c.covered.Cover(evidence.Audited)
-		c.report.addLog(file, evidence, group.ScopeLogs().At(0).LogRecords().Len())
+		c.report.addLog(name, evidence)
 		c.analyzer.Add(evidence, time.Time{})
 	}
 }
 
 func (c *Collector) addIncident(found *incident.Incident) {
+	if !c.options.Window.Touches(found.Period) {
+		return
+	}
 	r := &c.report
-	r.found, r.Incidents = append(r.found, found), append(r.Incidents, newIncident(found))
+	r.found = append(r.found, found)
 	for _, lease := range found.OtherLeases {
 		r.OtherLeases = append(r.OtherLeases, newLease(lease.Server, lease))
 	}
@@ -87,6 +106,10 @@ func (c *Collector) addIncident(found *incident.Incident) {
 }
 
 func (c *Collector) addRequest(r *incident.Request) {
+	defer delete(c.inStall, r)
+	if !c.options.Window.Touches(r.Period) {
+		return
+	}
 	if r.Failure != "" {
 		c.report.Summary.FailedRequests++
 	}
@@ -96,13 +119,12 @@ func (c *Collector) addRequest(r *incident.Request) {
 		row(c.resources, r.Resource()).add(r)
 	}
 	c.report.total++
-	if c.keepDetail {
+	if c.options.Detail {
 		c.report.shown = append(c.report.shown, shownRequest{Request: r, inStall: c.inStall[r]})
 	}
 	if len(c.report.shown) >= 2*maxShown {
 		c.report.trimShown()
 	}
-	delete(c.inStall, r)
 }
 
 func (t *Tally) add(r *incident.Request) {
@@ -115,6 +137,9 @@ func (t *Tally) add(r *incident.Request) {
 }
 
 func (c *Collector) addSign(sign *incident.Sign) {
+	if !c.options.Window.Touches(sign.Period) {
+		return
+	}
 	switch sign.Kind {
 	case incident.WebhookFailed:
 		w := row(c.webhooks, sign.Name)
@@ -156,15 +181,52 @@ func (c *Collector) Finish(stats decode.Stats, misread []string) *Report {
 	}
 	slices.SortFunc(r.Logs, byFile)
 	slices.SortStableFunc(r.found, incident.WorstFirst)
-	slices.SortStableFunc(r.Incidents, func(a, b Incident) int { return a.Start.Compare(b.Start.Time) })
 	slices.SortStableFunc(r.Stalls, func(a, b Stall) int { return a.Start.Compare(b.Start.Time) })
 	r.Clients, r.Resources = slowest(c.clients), slowest(c.resources)
 	r.Webhooks, r.Standing = worstWebhooks(c.webhooks), standingProblems(c.unavailable)
 	r.trimShown()
-	r.conclude(stats, slices.Concat(misread, slices.Sorted(maps.Keys(c.bounds)), c.analyzer.Unwatched()))
+	r.window, r.redacted = c.options.Window, c.options.Redact
+	if c.redactor != nil {
+		misread = c.redactQuotes(misread)
+	}
+	for _, found := range r.found {
+		r.Incidents = append(r.Incidents, newIncident(found))
+	}
+	slices.SortStableFunc(r.Incidents, func(a, b Incident) int { return a.Start.Compare(b.Start.Time) })
+	r.conclude(stats, slices.Concat(misread, slices.Sorted(maps.Keys(c.bounds)), c.analyzer.Unwatched(), c.beyondLogs()))
 	r.BlindSpots = append(r.BlindSpots, c.analyzer.Unseen()...)
 	r.Notes = r.BlindSpots
 	return r
+}
+
+// beyondLogs keeps a window that the logs do not reach from passing for a quiet one.
+func (c *Collector) beyondLogs() []string {
+	const slack = time.Minute
+	w := c.options.Window
+	early := !w.Since.IsZero() && c.covered.Start.Sub(w.Since) > slack
+	if c.covered.Start.IsZero() || w.Touches(c.covered) && !early && w.Until.Sub(c.covered.End) <= slack {
+		return nil
+	}
+	return []string{"The logs cover only " + c.covered.String() + ", which is not all the time asked for."}
+}
+
+// redactQuotes goes last, when every name in the input is known.
+func (c *Collector) redactQuotes(misread []string) (redacted []string) {
+	for _, found := range c.report.found {
+		for _, claims := range [][]incident.Claim{found.Evidence, found.Harm, found.Before} {
+			c.redactor.Claims(claims)
+		}
+	}
+	for _, problem := range c.report.Standing {
+		problem.Lines[0].Text = c.redactor.Text(problem.Lines[0].Text)
+	}
+	for _, shown := range c.report.shown {
+		c.redactor.Detail(shown.Request)
+	}
+	for _, sentence := range misread {
+		redacted = append(redacted, c.redactor.Text(sentence))
+	}
+	return redacted
 }
 
 func worstWebhooks(byName map[string]*Webhook) []Webhook {

@@ -119,6 +119,10 @@ func (r *Report) WriteHTML(w io.Writer) error {
 			"then requests in stalls, then those for leases, then the slowest. Stalls, verdicts and totals count them all.", left, r.total))
 	}
 
+	if !r.redacted {
+		notes = append(slices.Clone(notes), "This page holds raw log lines, with names and addresses. --redact makes one that can be shared.")
+	}
+
 	script := []byte("\"use strict\";\n")
 	for _, name := range scripts {
 		part, err := pageFiles.ReadFile(name)

@@ -1,4 +1,4 @@
-// Package report gathers the analysis of saved logs, and writes it as text, JSON or HTML.
+// Package report gathers the analysis of saved logs, and writes it as text, Markdown, JSON or HTML.
 package report
 
 import (
@@ -7,6 +7,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/window"
 	"github.com/klogtrace/klogtrace/internal/incident"
 )
 
@@ -35,6 +36,9 @@ type Report struct {
 	// shown are the requests for the HTML page, of all that there were.
 	shown []shownRequest
 	total int
+
+	window   window.Window
+	redacted bool
 }
 
 // Summary describes the input.

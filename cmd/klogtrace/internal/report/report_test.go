@@ -14,15 +14,15 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/witness"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
 func write(t *testing.T, format func(*Report, io.Writer) error, log string) string {
 	t.Helper()
 	decoded := logtest.Decode(log)
-	c := NewCollector(incident.Deadlines{}, true)
-	c.Add(&decoded.Batch, File{Name: "standard input"})
+	c := NewCollector(Options{Detail: true})
+	c.Add(&decoded.Batch, witness.File{Name: "standard input"})
 	var out strings.Builder
 	require.NoError(t, format(c.Finish(decoded.Stats, nil), &out))
 	return out.String()

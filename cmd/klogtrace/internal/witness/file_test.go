@@ -1,4 +1,4 @@
-package report
+package witness
 
 import (
 	"testing"

@@ -1,0 +1,172 @@
+// Package redact gives pseudonyms to the names in evidence. It does so before the analysis, which then cannot put a real one in a sentence.
+package redact
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
+)
+
+// maxNames bounds the names that get a pseudonym of their own. Later ones share one for each kind.
+const maxNames = 1_000_000
+
+// Redactor numbers names as they come, since a hash of a short name can be undone by trying.
+type Redactor struct {
+	pseudonyms map[string]string
+	counts     map[string]int
+}
+
+// New returns a Redactor that knows no name.
+func New() *Redactor {
+	return &Redactor{pseudonyms: map[string]string{}, counts: map[string]int{}}
+}
+
+// name returns the one pseudonym of a name, whatever kinds it is met as.
+func (r *Redactor) name(kind, name string) string {
+	if name == "" || isOwnName(name) {
+		return name
+	}
+	if pseudonym, ok := r.pseudonyms[name]; ok {
+		return pseudonym
+	}
+	if len(r.pseudonyms) >= maxNames {
+		return kind + "-others"
+	}
+	r.counts[kind]++
+	pseudonym := kind + "-" + strconv.Itoa(r.counts[kind])
+	r.pseudonyms[strings.Clone(name)] = pseudonym
+	return pseudonym
+}
+
+// word is name for what is most often one of Kubernetes' own words, but can be anything.
+func (r *Redactor) word(kind, word string) string {
+	if isPlain(word) {
+		return word
+	}
+	return r.name(kind, word)
+}
+
+// File returns a path's pseudonym.
+func (r *Redactor) File(path string) string {
+	return r.name("file", path)
+}
+
+// Deadlines returns the same settings for the leases' pseudonyms.
+func (r *Redactor) Deadlines(d incident.Deadlines) incident.Deadlines {
+	byLease := d.ByLease
+	d.ByLease = map[string]time.Duration{}
+	for _, lease := range slices.Sorted(maps.Keys(byLease)) {
+		namespace, name, _ := strings.Cut(lease, "/")
+		t := r.target(apipath.Lease(namespace, name))
+		d.ByLease[t.Namespace+"/"+t.Name] = byLease[lease]
+	}
+	return d
+}
+
+// Evidence replaces the names in e. Quoted lines are left for Claims and Detail.
+func (r *Redactor) Evidence(e *incident.Evidence) {
+	s := &e.Source
+	s.Node, s.Cluster = r.name("node", s.Node), r.name("cluster", s.Cluster)
+	s.Name = r.name("file", s.Name)
+	for _, request := range e.Requests {
+		r.request(request)
+	}
+	for _, sign := range e.Signs {
+		sign.Line.File, sign.Lease, sign.Member = r.File(sign.Line.File), r.target(sign.Lease), r.name("member", sign.Member)
+		sign.Name, sign.Error = r.word(subjectOf(sign.Kind), sign.Name), r.Text(sign.Error)
+	}
+	for i := range e.Pulses {
+		p := &e.Pulses[i]
+		p.Line.File, p.Lease = r.File(p.Line.File), r.target(p.Lease)
+		p.Client = incident.Client{Program: r.name("client", p.Client.Program), Address: r.name("address", p.Client.Address)}
+	}
+}
+
+func subjectOf(kind incident.SignKind) string {
+	switch kind {
+	case incident.LeaderLost, incident.LeaderElected:
+		return "member"
+	case incident.APIUnavailable:
+		return "group"
+	default:
+		return "webhook"
+	}
+}
+
+func (r *Redactor) request(q *incident.Request) {
+	q.Line.File, q.Target, q.Method = r.File(q.Line.File), r.target(q.Target), r.word("method", q.Method)
+	q.User, q.UserAgent, q.Address = r.user(q.User), r.userAgent(q.UserAgent), r.name("address", q.Address)
+	q.Webhook = r.name("webhook", q.Webhook)
+	q.Name, q.Failure = r.Text(q.Name), r.Text(q.Failure)
+}
+
+func (r *Redactor) target(t apipath.Target) apipath.Target {
+	kind := "object"
+	switch {
+	case t.Resource == "nodes" || t.Namespace == apipath.NodeLeaseNamespace:
+		kind = "node"
+	case t.IsLease():
+		kind = "lease"
+	}
+	name := r.name(kind, t.Name)
+	if t.IsLease() && t.LeasePurpose() == apipath.APIServerIdentity {
+		// Only its shape tells such a lease. Its letters are a hash of the host's name, and so they go.
+		digits := strings.Map(func(c rune) rune { return 'a' + c - '0' }, name[strings.LastIndexByte(name, '-')+1:])
+		name = "apiserver-" + (strings.Repeat("z", 26) + digits)[len(digits):]
+	}
+	return apipath.Target{
+		Group: r.word("group", t.Group), Version: r.word("version", t.Version), Resource: r.word("resource", t.Resource),
+		Subresource: r.word("resource", t.Subresource), Namespace: r.name("namespace", t.Namespace), Name: name,
+	}
+}
+
+func (r *Redactor) user(user string) string {
+	switch parts := strings.Split(user, ":"); {
+	case len(parts) == 4 && strings.HasPrefix(user, "system:serviceaccount:"):
+		return "system:serviceaccount:" + r.name("namespace", parts[2]) + ":" + r.name("user", parts[3])
+	case len(parts) == 3 && strings.HasPrefix(user, "system:node:"):
+		return "system:node:" + r.name("node", parts[2])
+	case len(parts) == 2 && parts[0] == "system":
+		return "system:" + r.name("user", parts[1])
+	default:
+		return r.name("user", user)
+	}
+}
+
+// userAgent keeps only what the analysis reads in one.
+func (r *Redactor) userAgent(agent string) string {
+	program := r.name("client", incident.ProgramOf(agent))
+	if _, account, ok := strings.Cut(agent, "/system:serviceaccount:"); ok {
+		return program + "/" + r.user("system:serviceaccount:"+account)
+	}
+	if strings.HasSuffix(agent, "/leader-election") {
+		return program + "/leader-election"
+	}
+	return program
+}
+
+// Claims redacts the lines that they cite.
+func (r *Redactor) Claims(claims []incident.Claim) {
+	for i := range claims {
+		lines := slices.Clone(claims[i].Lines) // two claims can share theirs
+		for n := range lines {
+			lines[n].Text = r.Text(lines[n].Text)
+		}
+		claims[i].Lines = lines
+	}
+}
+
+// Detail redacts a request's spans and lines.
+func (r *Redactor) Detail(q *incident.Request) {
+	for i := range q.Lines {
+		q.Lines[i] = r.Text(q.Lines[i])
+	}
+	for i := range q.Spans {
+		q.Spans[i].Name, q.Spans[i].Failure = r.Text(q.Spans[i].Name), r.Text(q.Spans[i].Failure)
+	}
+}

@@ -1,0 +1,141 @@
+// Package requests lists the requests in saved logs, or sums them up.
+package requests
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/window"
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/witness"
+	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
+	"github.com/klogtrace/klogtrace/internal/telemetry"
+)
+
+const (
+	// maxListed bounds the requests of a list, and maxGroups the groups that are told apart.
+	maxListed, maxGroups = 200_000, 10_000
+	// maxRemembered is how many requests, at least, are known again when another log tells of them.
+	maxRemembered = 2_000_000
+)
+
+// Filter selects requests. Its zero value takes them all.
+type Filter struct {
+	Window window.Window
+	// Client is any part of a client's name, user, user agent or address. Lease is NAME or NAMESPACE/NAME.
+	Namespace, Client, Lease string
+	Failed                   bool
+}
+
+func (f *Filter) takes(r *incident.Request) bool {
+	t := r.Target
+	switch {
+	case !f.Window.Touches(r.Period), f.Failed && r.Failure == "", f.Namespace != "" && t.Namespace != f.Namespace:
+		return false
+	case f.Lease != "" && (!t.IsLock(r.UserAgent) || f.Lease != t.Name && f.Lease != t.Namespace+"/"+t.Name):
+		return false
+	default:
+		return f.Client == "" || strings.Contains(strings.ToLower(r.Client()+" "+r.User+" "+r.UserAgent+" "+r.Address), strings.ToLower(f.Client))
+	}
+}
+
+// Collector gathers the requests that pass a filter.
+type Collector struct {
+	filter   Filter
+	analyzer *incident.Analyzer
+	// groupOf is nil for a list.
+	groupOf func(*incident.Request) string
+
+	listed  []Request
+	leftOut int
+	groups  map[string]*Group
+
+	young, older map[sight]bool
+	// hasAll says of each server whether it has a log of every request.
+	hasAll map[string]bool
+	bounds []string
+}
+
+// sight is the same for two lines that tell of one request. A client can repeat an id, so the time is part of it.
+type sight struct {
+	trace [16]byte
+	at    uint64
+}
+
+// NewCollector returns a Collector that sums up by one of Groupings, or lists if by is empty.
+func NewCollector(filter Filter, by string) *Collector {
+	c := &Collector{filter: filter, groupOf: groupings[by], groups: map[string]*Group{}, young: map[sight]bool{}, hasAll: map[string]bool{}}
+	// The analysis joins a slow request's block, time-out lines and audit event.
+	c.analyzer = incident.NewAnalyzer(incident.Options{Done: c.add})
+	return c
+}
+
+// Add takes a batch of the file's entries.
+func (c *Collector) Add(batch *telemetry.Batch, file witness.File) {
+	for _, e := range file.Evidence(batch, fromotlp.Keep{Ordinary: true}) {
+		if e.Source.IsServer() {
+			c.hasAll[e.Source.ID] = c.hasAll[e.Source.ID] || len(e.Pulses) > 0
+		}
+		e.Pulses = nil
+		c.analyzer.Add(e, time.Time{})
+		for _, r := range e.Ordinary {
+			r.Writer = &incident.Writer{Source: e.Source}
+			c.add(r)
+		}
+	}
+}
+
+func (c *Collector) add(r *incident.Request) {
+	switch {
+	case r.IsInternal() || !c.filter.takes(r) || !c.isNew(r):
+	case c.groupOf != nil:
+		c.group(c.groupOf(r)).add(r)
+	case len(c.listed) < maxListed:
+		c.listed = append(c.listed, newRequest(r))
+	default:
+		c.leftOut++
+	}
+}
+
+func (c *Collector) isNew(r *incident.Request) bool {
+	own := sight{r.TraceID, uint64(r.End.Unix())} //nolint:gosec // only compared
+	near := []sight{own, {own.trace, own.at - 1}, {own.trace, own.at + 1}}
+	if r.TraceID == [16]byte{} {
+		own.at = r.ID
+		near = []sight{own}
+	}
+	if slices.ContainsFunc(near, func(s sight) bool { return c.young[s] || c.older[s] }) {
+		return false
+	}
+	if len(c.young) >= maxRemembered {
+		c.young, c.older = map[sight]bool{}, c.young
+		c.bounds = []string{fmt.Sprintf("There are over %d requests, so one that is in two logs may count twice.", maxRemembered)}
+	}
+	c.young[own] = true
+	return true
+}
+
+// Finish returns what was gathered.
+func (c *Collector) Finish() *Result {
+	c.analyzer.Flush()
+	result := &Result{Notes: append([]string{}, c.bounds...)}
+	if c.groupOf != nil {
+		result.Groups = largestFirst(c.groups)
+	} else {
+		slices.SortStableFunc(c.listed, func(a, b Request) int { return a.Start.Compare(b.Start.Time) })
+		result.Requests = append([]Request{}, c.listed...)
+	}
+	if c.leftOut > 0 {
+		result.Notes = append(result.Notes, fmt.Sprintf("The list stops at %d requests, and leaves out %d. Narrow it, or use --by.", maxListed, c.leftOut))
+	}
+	result.OnlySlow = len(c.hasAll) == 0
+	for _, hasAll := range c.hasAll {
+		result.OnlySlow = result.OnlySlow || !hasAll
+	}
+	if result.OnlySlow {
+		result.Notes = append(result.Notes, "Only slow or failed requests were seen, for at least one server. Its audit log, or its request log (-v=3), has them all.")
+	}
+	return result
+}

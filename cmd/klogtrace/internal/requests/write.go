@@ -1,0 +1,118 @@
+package requests
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/report"
+	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/plaintext"
+)
+
+// Result is the JSON format, whose names are fixed. It has one of its two lists.
+type Result struct {
+	Requests []Request `json:"requests,omitzero"`
+	Groups   []Group   `json:"groups,omitzero"`
+	// OnlySlow says that some server has no log of its ordinary requests.
+	OnlySlow bool     `json:"only_slow"`
+	Notes    []string `json:"notes"`
+}
+
+// Request is one row of the list.
+type Request struct {
+	TraceID  string         `json:"trace_id"`
+	Start    report.Time    `json:"start"`
+	Duration report.Seconds `json:"duration_seconds"`
+	// Estimated says that only a time-out line shows it, so that its start and length are guesses.
+	Estimated bool   `json:"estimated,omitempty"`
+	Failed    bool   `json:"failed"`
+	Status    int    `json:"status,omitempty"`
+	Error     string `json:"error,omitempty"`
+	Verb      string `json:"verb"`
+	Resource  string `json:"resource"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	Client    string `json:"client"`
+	Address   string `json:"address"`
+	Server    string `json:"server"`
+}
+
+func newRequest(r *incident.Request) Request {
+	row := Request{
+		TraceID: pcommon.TraceID(r.TraceID).String(), Start: report.Time{Time: r.Start}, Duration: lengthOf(r), Estimated: r.Estimated(),
+		Failed: r.Failure != "", Status: r.Status, Error: r.Failure, Verb: verbOf(r), Resource: r.Resource(),
+		Namespace: r.Target.Namespace, Name: r.Target.Name, Client: r.Client(), Address: r.Address, Server: r.Writer.Label(),
+	}
+	if _, path, _ := strings.Cut(r.Name, " "); r.Target.Resource == "" && strings.HasPrefix(path, "/") {
+		row.Resource = path
+	}
+	return row
+}
+
+func lengthOf(r *incident.Request) report.Seconds {
+	return report.Seconds(r.Duration().Truncate(time.Millisecond))
+}
+
+// WriteJSON writes the result for programs.
+func (r *Result) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(r)
+}
+
+// WriteText writes a table, and then the notes.
+func (r *Result) WriteText(w io.Writer) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	row := func(cells ...string) {
+		const longest = 64
+		for i := range cells {
+			cells[i] = plaintext.Shorten(plaintext.Line(cmp.Or(cells[i], "-")), longest)
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	switch {
+	case len(r.Groups) > 0:
+		row("NAME", "REQUESTS", "FAILED", "429", "P50", "P99", "MAX")
+	case len(r.Requests) > 0:
+		row("START (UTC)", "TOOK", "RESULT", "VERB", "RESOURCE", "OBJECT", "CLIENT", "TRACE ID")
+	default:
+		row("No request matches.")
+	}
+	for _, g := range r.Groups {
+		row(g.Name, strconv.Itoa(g.Requests), strconv.Itoa(g.Failed), strconv.Itoa(g.Throttled), exactly(g.P50), exactly(g.P99), exactly(g.Max))
+	}
+	for _, q := range r.Requests {
+		took := exactly(q.Duration)
+		if q.Estimated {
+			took = "~" + took
+		}
+		row(q.Start.UTC().Format("2006-01-02 15:04:05.000"), took, q.result(), q.Verb, q.Resource, strings.Trim(q.Namespace+"/"+q.Name, "/"), q.Client, q.TraceID)
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintln(table, "\n"+plaintext.Line(note))
+	}
+	return table.Flush()
+}
+
+func (q *Request) result() string {
+	switch {
+	case q.Status != 0:
+		return strconv.Itoa(q.Status)
+	case q.Failed:
+		return "failed"
+	default:
+		return ""
+	}
+}
+
+func exactly(length report.Seconds) string {
+	return fmt.Sprintf("%.3f s", time.Duration(length).Seconds())
+}
