@@ -4,15 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/deliver"
 	"github.com/klogtrace/klogtrace/internal/decode"
+	"github.com/klogtrace/klogtrace/internal/decode/logfile"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
@@ -20,10 +19,9 @@ import (
 const defaultOut = "klogtrace-out"
 
 type convertFlags struct {
-	out, steps         string
-	endpoints, headers []string
-	resource           map[string]string
-	shift              bool
+	out, steps string
+	resource   map[string]string
+	shift      bool
 }
 
 func newConvertCommand(c console) *cobra.Command {
@@ -37,14 +35,15 @@ func newConvertCommand(c console) *cobra.Command {
   # Send a pod's log to a collector
   kubectl -n kube-system logs kube-apiserver-node1 | klogtrace convert --otlp http://localhost:4318 -
 
+  # Send to OTEL_EXPORTER_OTLP_ENDPOINT, with the settings of the other OTEL_EXPORTER_OTLP_* variables
+  klogtrace convert --otlp env apiserver.log
+
   # Move last month's incident to the present, with spans to Tempo and logs to Loki
   klogtrace convert --shift-to-now --otlp http://tempo:4318/v1/traces --otlp http://loki:3100/otlp/v1/logs old.log.gz`,
 	}
-	in, flags := newInput(c, command), command.Flags()
+	in, otlp, flags := newInput(c, command), newOTLPFlags(command), command.Flags()
 	var f convertFlags
-	flags.StringVar(&f.out, "out", "", "write traces.jsonl and logs.jsonl into `DIR` (default: "+defaultOut+", unless --otlp is given)")
-	flags.StringArrayVar(&f.endpoints, "otlp", nil, "send to this OTLP/HTTP `URL`; one that ends in /v1/traces or /v1/logs gets that signal alone (repeatable)")
-	flags.StringArrayVar(&f.headers, "header", nil, "add `NAME=VALUE` to each OTLP request, such as X-Scope-OrgID=team (repeatable)")
+	flags.StringVar(&f.out, "out", "", "write traces.jsonl and logs.jsonl into `DIR`, or with - their lines to standard output (default: "+defaultOut+", unless --otlp is given)")
 	flags.StringToStringVar(&f.resource, "resource", nil, "set `KEY=VALUE` on the resource (repeatable)")
 	flags.StringVar(&f.steps, "steps", string(telemetry.StepSpans), "make a block's steps `spans|events`")
 	flags.BoolVar(&f.shift, "shift-to-now", false, "move the log so that it ends now, with new ids: Loki refuses old lines, and Tempo's search misses old spans")
@@ -52,18 +51,22 @@ func newConvertCommand(c console) *cobra.Command {
 		if err := in.check(paths); err != nil {
 			return err
 		}
-		return convert(command.Context(), in, f)
+		if err := otlp.checkQuoted(paths); err != nil {
+			return err
+		}
+		endpoints, err := otlp.endpoints(command, c)
+		if err != nil {
+			return err
+		}
+		return convert(command.Context(), in, f, endpoints)
 	}
 	return command
 }
 
-func convert(ctx context.Context, in *input, f convertFlags) error {
-	job := conversion{steps: telemetry.Steps(f.steps), resource: f.resource}
+func convert(ctx context.Context, in *input, f convertFlags, endpoints []deliver.Destination) error {
+	job := conversion{steps: telemetry.Steps(f.steps), resource: f.resource, destinations: endpoints}
 	if err := job.steps.Check(); err != nil {
 		return flagError("steps", err)
-	}
-	if err := job.addEndpoints(f.endpoints, f.headers); err != nil {
-		return err
 	}
 
 	relaxGC()
@@ -77,16 +80,14 @@ func convert(ctx context.Context, in *input, f convertFlags) error {
 			return err
 		}
 	}
-	if f.out == "" && len(f.endpoints) == 0 {
+	if f.out == "" && len(endpoints) == 0 {
 		f.out = defaultOut
-	}
-	if f.out != "" {
-		if err := job.addFolder(f.out, in); err != nil {
-			return err
+		if variable := deliver.Environment(os.Getenv).EndpointVariable(); variable != "" {
+			in.console.notice("%s is set, but nothing is sent without --otlp %s.", variable, deliver.FromEnvironment)
 		}
 	}
 
-	err := job.run(ctx, in)
+	err := job.runInto(ctx, f.out, in)
 	for _, destination := range job.destinations {
 		err = errors.Join(err, destination.Close())
 	}
@@ -96,26 +97,20 @@ func convert(ctx context.Context, in *input, f convertFlags) error {
 	return err
 }
 
-func (job *conversion) addEndpoints(addresses, headers []string) error {
-	header := http.Header{}
-	for _, pair := range headers {
-		name, value, ok := strings.Cut(pair, "=")
-		if !ok || name == "" {
-			return flagError("header", errors.New("must be NAME=VALUE"))
-		}
-		header.Add(name, value)
+// runInto runs the job with what --out names as one more destination.
+func (job *conversion) runInto(ctx context.Context, out string, in *input) error {
+	switch out {
+	case "":
+		return job.run(ctx, in)
+	case "-":
+		job.destinations = append(job.destinations, deliver.NewStream(in.console.out))
+		return job.run(ctx, in)
+	default:
+		return job.runIntoFolder(ctx, out, in)
 	}
-	for _, address := range addresses {
-		endpoint, err := deliver.NewEndpoint(address, header)
-		if err != nil {
-			return flagError("otlp", err)
-		}
-		job.destinations = append(job.destinations, endpoint)
-	}
-	return nil
 }
 
-func (job *conversion) addFolder(dir string, in *input) error {
+func (job *conversion) runIntoFolder(ctx context.Context, dir string, in *input) error {
 	logsPath, tracesPath := deliver.FolderFiles(dir)
 	if err := errors.Join(in.checkNotInput(logsPath), in.checkNotInput(tracesPath)); err != nil {
 		return err
@@ -125,7 +120,37 @@ func (job *conversion) addFolder(dir string, in *input) error {
 		return fmt.Errorf("--out: %w", err)
 	}
 	job.destinations = append(job.destinations, folder)
-	return nil
+
+	err = job.run(ctx, in)
+	if err != nil && !worthKeeping(ctx, err, folder, in.stats) {
+		if folder.HasEarlierOutput() {
+			in.console.notice("Left as they were: %s", folder)
+		}
+		return err
+	}
+	if commitErr := folder.Commit(); commitErr != nil {
+		return errors.Join(err, fmt.Errorf("--out: %w", commitErr))
+	}
+	if err != nil {
+		in.console.notice("Incomplete output: %s", folder)
+	}
+	return err
+}
+
+// worthKeeping decides about the output of a run that failed with err. Of a log that breaks off, it is all there is to have.
+// After any other failure it may not cost the user an earlier result.
+func worthKeeping(ctx context.Context, err error, folder *deliver.Folder, stats decode.Stats) bool {
+	_, unsent := errors.AsType[deliver.SendError](err)
+	switch {
+	case !folder.Written():
+		return false
+	case errors.Is(err, logfile.ErrNotText):
+		return !folder.HasEarlierOutput() && stats.Records > stats.Unparsed
+	case unsent || ctx.Err() != nil:
+		return !folder.HasEarlierOutput()
+	default:
+		return true
+	}
 }
 
 func (in *input) checkNotInput(path string) error {

@@ -56,7 +56,7 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		{[]string{"convert", "--year", "26", sample}, 2, "--year must be between"},
 		{[]string{"convert", "--steps", "none", sample}, 2, `--steps must be "spans" or "events"`},
 		{[]string{"convert", "--otlp", "localhost:4318", sample}, 2, "--otlp must be an OTLP/HTTP URL"},
-		{[]string{"convert", "--header", "token", sample}, 2, "--header must be NAME=VALUE"},
+		{[]string{"convert", "--header", "token", sample}, 2, "--header must be 'Name: value' or NAME=VALUE"},
 		{[]string{"report", "--format", "pdf", sample}, 2, "--format must be text, markdown, json or html"},
 		{[]string{"report", "--deadline", "a/b", sample}, 2, "--deadline must be NAMESPACE/NAME=DURATION"},
 		{[]string{"report", "--deadline", "b=5s", sample}, 2, "--deadline must name a lease"},

@@ -1,8 +1,9 @@
-// Package deliver takes the command's output to files or to an OTLP endpoint.
+// Package deliver takes the command's output to files, to standard output or to an OTLP endpoint.
 package deliver
 
 import (
 	"context"
+	"io"
 
 	"go.opentelemetry.io/collector/pdata/plog"
 	"go.opentelemetry.io/collector/pdata/ptrace"
@@ -24,12 +25,35 @@ type Payload struct {
 	Logs, Traces []byte
 }
 
-func encode(logs plog.Logs, logsAs plog.Marshaler, traces ptrace.Traces, tracesAs ptrace.Marshaler) (p Payload, err error) {
-	if logsAs != nil && logs.LogRecordCount() > 0 {
-		p.Logs, err = logsAs.MarshalLogs(logs)
+// SendError is every failure of Send, so that a caller can tell it from a failure to read.
+type SendError struct{ error }
+
+func (e SendError) Unwrap() error { return e.error }
+
+func sendError(err error) error {
+	if err == nil {
+		return nil
 	}
-	if err == nil && tracesAs != nil && traces.SpanCount() > 0 {
-		p.Traces, err = tracesAs.MarshalTraces(traces)
+	return SendError{err}
+}
+
+// jsonLines encodes OTLP JSON, one export request a line.
+type jsonLines struct{}
+
+func (jsonLines) Encode(logs plog.Logs, traces ptrace.Traces) (p Payload, err error) {
+	if logs.LogRecordCount() > 0 {
+		p.Logs, err = new(plog.JSONMarshaler).MarshalLogs(logs)
+	}
+	if err == nil && traces.SpanCount() > 0 {
+		p.Traces, err = new(ptrace.JSONMarshaler).MarshalTraces(traces)
 	}
 	return p, err
+}
+
+func writeLine(w io.Writer, line []byte) error {
+	if line == nil {
+		return nil
+	}
+	_, err := w.Write(append(line, '\n'))
+	return sendError(err)
 }

@@ -1,177 +1,165 @@
 package deliver
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
-	"net/http"
 	"net/url"
-	"strconv"
+	"slices"
 	"strings"
-	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"go.opentelemetry.io/collector/pdata/plog"
-	"go.opentelemetry.io/collector/pdata/plog/plogotlp"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 )
 
-const (
-	logsPath, tracesPath = "/v1/logs", "/v1/traces"
-	protobuf             = "application/x-protobuf"
+// FromEnvironment is the address that stands for the environment's endpoints.
+const FromEnvironment = "env"
 
-	requestTimeout = 30 * time.Second
-	// retryFor bounds the retries of one request.
-	retryFor    = 30 * time.Second
-	maxResponse = 64 << 10
-)
+type signal string
+
+const tracesSignal, logsSignal signal = "traces", "logs"
+
+var signals = []signal{tracesSignal, logsSignal}
+
+func (s signal) path() string { return "/v1/" + string(s) }
+
+func (s signal) variable(option string) string {
+	return variablePrefix + strings.ToUpper(string(s)) + "_" + option
+}
+
+// Options are what all endpoints of a run share.
+type Options struct {
+	Flags       Settings
+	Environment Environment
+	UserAgent   string
+	// Warn is also called from Send.
+	Warn func(string)
+}
 
 // endpoint sends OTLP over HTTP.
 type endpoint struct {
-	base         *url.URL
-	logs, traces *url.URL // nil for a signal that is not sent
-	header       http.Header
-	client       *http.Client
-	// answered is set once the server has spoken. Until then a failed connection is a wrong address, not an outage.
-	answered bool
+	name      string
+	exporters map[signal]*exporter // none for a signal that is not sent
 }
 
-// NewEndpoint sends both signals below a base URL, or one signal to a URL that ends in its own path.
-func NewEndpoint(address string, header http.Header) (Destination, error) {
-	base, err := url.Parse(address)
-	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" {
-		return nil, fmt.Errorf("must be an OTLP/HTTP URL such as http://localhost:4318, got %q", address)
+// NewEndpoints makes a destination of each address: a base URL for both signals,
+// a URL that ends in one signal's path, or FromEnvironment. It connects to none.
+func NewEndpoints(addresses []string, o Options) ([]Destination, error) {
+	var warnings []string
+	var destinations []Destination
+	for _, address := range addresses {
+		e, err := newEndpoint(address, o, func(warning string) { warnings = append(warnings, warning) })
+		if err != nil {
+			return nil, err
+		}
+		destinations = append(destinations, e)
 	}
-	e := &endpoint{base: base, header: header, client: &http.Client{
-		Timeout: requestTimeout,
-		// Following a redirect can turn the POST into a GET, whose 200 would pass for delivery.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
-	switch {
-	case strings.HasSuffix(base.Path, logsPath):
-		e.logs = base
-	case strings.HasSuffix(base.Path, tracesPath):
-		e.traces = base
-	default:
-		e.logs, e.traces = base.JoinPath(logsPath), base.JoinPath(tracesPath)
+	// Every signal of every endpoint finds the same fault in a general variable.
+	slices.Sort(warnings)
+	for _, warning := range slices.Compact(warnings) {
+		o.Warn(warning)
+	}
+	return destinations, nil
+}
+
+func newEndpoint(address string, o Options, warn func(string)) (*endpoint, error) {
+	name, targets, err := findTargets(address, o.Environment)
+	if err != nil {
+		return nil, err
+	}
+	e := &endpoint{name: name, exporters: map[signal]*exporter{}}
+	for _, s := range signals {
+		target := targets[s]
+		if target == nil && address == FromEnvironment {
+			warn(fmt.Sprintf("the environment has no endpoint for %s, so --otlp %s leaves them out", s, address))
+		}
+		if target == nil {
+			continue
+		}
+		v := variables{env: o.Environment, signal: s, target: target, warn: warn}
+		variable, protocol := v.lookup("PROTOCOL")
+		if address == FromEnvironment && o.Flags.Protocol == "" && strings.EqualFold(protocol, "grpc") {
+			return nil, fmt.Errorf("%s: %s is grpc, and this command speaks OTLP/HTTP; give the server's HTTP URL, usually on port 4318", address, variable)
+		}
+		if e.exporters[s], err = newExporter(target, v.complete(o.Flags), o); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
 	}
 	return e, nil
 }
 
-func (e *endpoint) Encode(logs plog.Logs, traces ptrace.Traces) (Payload, error) {
+func findTargets(address string, env Environment) (name string, targets map[signal]*url.URL, err error) {
+	if address == FromEnvironment {
+		if targets, err = env.targets(); err != nil {
+			return "", nil, fmt.Errorf("%s: %w", address, err)
+		}
+		return shownTargets(targets), targets, nil
+	}
+	base, err := parseAddress(address)
+	if err != nil {
+		return "", nil, err
+	}
+	targets = map[signal]*url.URL{}
+	for _, s := range signals {
+		if strings.HasSuffix(base.Path, s.path()) {
+			return shownURL(base), map[signal]*url.URL{s: base}, nil
+		}
+		targets[s] = base.JoinPath(s.path())
+	}
+	return shownURL(base), targets, nil
+}
+
+func shownTargets(targets map[signal]*url.URL) string {
+	var shown []string
+	for _, s := range signals {
+		if targets[s] != nil {
+			shown = append(shown, shownURL(targets[s]))
+		}
+	}
+	return strings.Join(shown, " and ")
+}
+
+func parseAddress(address string) (*url.URL, error) {
+	const want = "must be an OTLP/HTTP URL such as http://localhost:4318"
+	u, err := url.Parse(address)
 	switch {
-	case e.logs == nil:
-		return encode(logs, nil, traces, &ptrace.ProtoMarshaler{})
-	case e.traces == nil:
-		return encode(logs, &plog.ProtoMarshaler{}, traces, nil)
+	case err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https"):
+		return u, nil
+	case strings.ContainsAny(address, "@?"): // not quoted, since it may hold a credential
+		return nil, errors.New(want + ", with any special character of a password percent-encoded")
 	default:
-		return encode(logs, &plog.ProtoMarshaler{}, traces, &ptrace.ProtoMarshaler{})
+		return nil, fmt.Errorf("%s, got %q", want, address)
 	}
 }
 
-func (e *endpoint) Send(ctx context.Context, p Payload) error {
-	if err := e.export(ctx, e.traces, p.Traces); err != nil {
-		return err
+func (e *endpoint) Encode(logs plog.Logs, traces ptrace.Traces) (p Payload, err error) {
+	if x := e.exporters[logsSignal]; x != nil && logs.LogRecordCount() > 0 {
+		p.Logs, err = x.compress(x.format.logs.MarshalLogs(logs))
 	}
-	return e.export(ctx, e.logs, p.Logs)
+	if x := e.exporters[tracesSignal]; err == nil && x != nil && traces.SpanCount() > 0 {
+		p.Traces, err = x.compress(x.format.traces.MarshalTraces(traces))
+	}
+	return p, err
 }
 
-func (e *endpoint) export(ctx context.Context, target *url.URL, payload []byte) error {
-	if payload == nil {
-		return nil
+func (e *endpoint) Send(ctx context.Context, p Payload) (err error) {
+	if p.Traces != nil {
+		err = e.exporters[tracesSignal].export(ctx, p.Traces)
 	}
-	var last reply
-	var cause error // backoff replaces an error that carries a delay
-	_, err := backoff.Retry(ctx, func() (any, error) {
-		last, cause = e.post(ctx, target, payload)
-		return nil, e.retryOrStop(last, cause)
-	}, backoff.WithMaxElapsedTime(retryFor))
-	if err != nil {
-		return fmt.Errorf("send to %s: %w", target.Redacted(), cause)
+	if err == nil && p.Logs != nil {
+		err = e.exporters[logsSignal].export(ctx, p.Logs)
 	}
-	// OTLP's answers for logs and for spans have the same fields under the same numbers.
-	answer := plogotlp.NewExportResponse()
-	err = answer.UnmarshalProto(last.body)
-	if partial := answer.PartialSuccess(); err == nil && partial.RejectedLogRecords() > 0 {
-		return fmt.Errorf("%s rejected %d items: %q", target.Redacted(), partial.RejectedLogRecords(), partial.ErrorMessage())
-	}
-	return nil
+	return sendError(err)
 }
 
-// retryOrStop tells backoff what to do about err.
-func (e *endpoint) retryOrStop(r reply, err error) error {
-	switch r.status {
-	case 0:
-		if e.answered {
-			return err
+// Close fails if the server rejected part of what it was sent.
+func (e *endpoint) Close() (err error) {
+	for _, s := range signals {
+		if x := e.exporters[s]; x != nil {
+			err = errors.Join(err, x.close())
 		}
-	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		if r.retryAfter > 0 {
-			return backoff.RetryAfter(r.retryAfter)
-		}
-		return err
 	}
-	return backoff.Permanent(err) // nil stays nil
+	return err
 }
 
-// reply is zero if the connection failed.
-type reply struct {
-	status     int
-	retryAfter int // in seconds
-	body       []byte
-}
-
-func (e *endpoint) post(ctx context.Context, target *url.URL, payload []byte) (reply, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target.String(), bytes.NewReader(payload))
-	if err != nil {
-		return reply{}, err
-	}
-	maps.Copy(request.Header, e.header)
-	request.Header.Set("Content-Type", protobuf)
-	response, err := e.client.Do(request)
-	if err != nil {
-		err = errors.Unwrap(err) // a url.Error, which would repeat the address
-		if target.Port() == "4317" {
-			err = fmt.Errorf("%w (4317 is the usual port of OTLP/gRPC; this command speaks OTLP/HTTP, usually on 4318)", err)
-		}
-		return reply{}, err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxResponse))
-	if err != nil {
-		return reply{}, err
-	}
-	e.answered = true
-	seconds, err := strconv.Atoi(response.Header.Get("Retry-After"))
-	if err != nil {
-		seconds = 0
-	}
-	return reply{response.StatusCode, seconds, body}, refusal(response, body)
-}
-
-// refusal returns nil if the data was taken.
-func refusal(response *http.Response, body []byte) error {
-	const shown = 300
-	switch {
-	case response.StatusCode == http.StatusNotFound:
-		return fmt.Errorf("%s; for a back end that takes one signal, end the URL in %s or %s", response.Status, tracesPath, logsPath)
-	case response.StatusCode/100 != 2:
-		return fmt.Errorf("%s: %q", response.Status, body[:min(len(body), shown)])
-	case strings.HasPrefix(response.Header.Get("Content-Type"), "text/html"):
-		return errors.New("the answer is a web page, so this is not an OTLP endpoint")
-	default:
-		return nil
-	}
-}
-
-func (e *endpoint) Close() error {
-	e.client.CloseIdleConnections()
-	return nil
-}
-
-func (e *endpoint) String() string {
-	return e.base.Redacted()
-}
+func (e *endpoint) String() string { return e.name }

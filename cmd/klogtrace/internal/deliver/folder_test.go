@@ -28,6 +28,7 @@ func TestFolderHoldsOneRequestALine(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, folder.Send(t.Context(), p))
 	}
+	require.NoError(t, folder.Commit())
 	require.NoError(t, folder.Close())
 
 	logsJSON, err := new(plog.JSONMarshaler).MarshalLogs(logs)
@@ -38,16 +39,57 @@ func TestFolderHoldsOneRequestALine(t *testing.T) {
 	assert.Equal(t, string(tracesJSON)+"\n", readFile(t, dir, "traces.jsonl"))
 }
 
-func TestFolderReplacesEarlierOutput(t *testing.T) {
-	dir := t.TempDir()
-	for _, run := range []string{"the first run", "second"} {
-		folder, err := NewFolder(dir)
-		require.NoError(t, err)
-		require.NoError(t, folder.Send(t.Context(), Payload{Logs: []byte(run), Traces: []byte(run)}))
-		require.NoError(t, folder.Close())
+func names(t *testing.T, dir string) (names []string) {
+	entries, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	for _, entry := range entries {
+		names = append(names, entry.Name())
 	}
+	return names
+}
+
+func fill(t *testing.T, dir, text string) *Folder {
+	folder, err := NewFolder(dir)
+	require.NoError(t, err)
+	require.NoError(t, folder.Send(t.Context(), Payload{Logs: []byte(text), Traces: []byte(text)}))
+	return folder
+}
+
+func commit(t *testing.T, dir, text string) {
+	folder := fill(t, dir, text)
+	require.NoError(t, folder.Commit())
+	require.NoError(t, folder.Close())
+}
+
+func TestFolderReplacesEarlierOutputOnlyAtCommit(t *testing.T) {
+	dir := t.TempDir()
+	commit(t, dir, "the first run")
+	commit(t, dir, "second")
+	require.NoError(t, fill(t, dir, "third").Close())
 	assert.Equal(t, "second\n", readFile(t, dir, "logs.jsonl"))
 	assert.Equal(t, "second\n", readFile(t, dir, "traces.jsonl"))
+	assert.Equal(t, []string{"logs.jsonl", "traces.jsonl"}, names(t, dir))
+}
+
+func TestFolderRemovesOnlyTheDirectoriesItMade(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, fill(t, filepath.Join(dir, "new", "out"), "text").Close())
+	assert.Empty(t, names(t, dir))
+}
+
+func TestFolderKeepsLinksAndPermissions(t *testing.T) {
+	dir, elsewhere := t.TempDir(), t.TempDir()
+	target := filepath.Join(elsewhere, "private")
+	require.NoError(t, os.WriteFile(target, []byte("earlier"), 0o600))
+	require.NoError(t, os.Symlink(target, filepath.Join(dir, "logs.jsonl")))
+	require.NoError(t, os.Symlink(filepath.Join(elsewhere, "absent"), filepath.Join(dir, "traces.jsonl")))
+	commit(t, dir, "text")
+
+	assert.Equal(t, "text\n", readFile(t, elsewhere, "private"))
+	assert.Equal(t, "text\n", readFile(t, elsewhere, "absent"))
+	info, err := os.Stat(target)
+	require.NoError(t, err)
+	assert.Equal(t, os.FileMode(0o600), info.Mode())
 }
 
 func TestFolderNamesTheFileItCannotWrite(t *testing.T) {
@@ -56,6 +98,7 @@ func TestFolderNamesTheFileItCannotWrite(t *testing.T) {
 		require.NoError(t, os.Mkdir(filepath.Join(dir, name), 0o750))
 		_, err := NewFolder(dir)
 		require.ErrorContains(t, err, name)
+		assert.Equal(t, []string{name}, names(t, dir))
 	}
 
 	folder, err := NewFolder(t.TempDir())
