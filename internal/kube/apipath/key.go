@@ -45,5 +45,5 @@ func ParseKey(key string, recursive bool) (Target, bool) {
 	default:
 		t.Name = first
 	}
-	return t, t.Resource != ""
+	return t.withoutBrokenLock(), t.Resource != ""
 }

@@ -30,6 +30,19 @@ func (t Target) CanBeLock() bool {
 	return t.IsLease() || t.Name != "" && t.Group == "" && (t.Resource == "endpoints" || t.Resource == "configmaps")
 }
 
+// withoutBrokenLock forgets a lock's name that was broken, which would otherwise count as a lock of its own.
+func (t Target) withoutBrokenLock() Target {
+	if !t.CanBeLock() {
+		return t
+	}
+	if isBroken(t.Namespace) {
+		t.Namespace, t.Name = "", ""
+	} else if isBroken(t.Name) {
+		t.Name = ""
+	}
+	return t
+}
+
 // IsLock reports whether t is a Lease, or an older kind of lock that an election client asks for.
 func (t Target) IsLock(userAgent string) bool {
 	return t.IsLease() || t.CanBeLock() && strings.HasSuffix(userAgent, "/leader-election")

@@ -48,7 +48,7 @@ func ParseURL(path string) (Target, bool) {
 	if t.Resource == "" {
 		return Target{}, false
 	}
-	return t, true
+	return t.withoutBrokenLock(), true
 }
 
 // FullResource is the resource with its subresource, as in "pods/log".
@@ -88,5 +88,11 @@ func SplitURI(uri string) (path, query string) {
 // IsName reports whether s can be the name of an object or a namespace.
 func IsName(s string) bool {
 	const longest = 253
-	return s != "" && len(s) <= longest && !strings.ContainsAny(s, "/% \n\"")
+	return s != "" && len(s) <= longest && !strings.ContainsAny(s, `/%"`) && !isBroken(s)
+}
+
+// isBroken reports whether a name holds what a terminal adds where it wraps a line: a line break, padding or its frame.
+func isBroken(name string) bool {
+	const firstFrame, lastFrame = '\u2500', '\u257f'
+	return strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || firstFrame <= r && r <= lastFrame })
 }
