@@ -25,6 +25,7 @@ func (d *Decoder) parse(h *writerHistory, r *frame.Record, e *Entry) {
 		e.Severity, e.File, e.Line, e.PID = header.Severity, validText(header.File), header.Line, header.PID
 		printed = wallclock.Printed{At: h.clock.Resolve(header.Stamp, h.timeBeside(r)), Stamp: header.Stamp}
 		d.watchHeader(header.Stamp, printed.At)
+		d.watchWrapping(text)
 		if said, pairs, ok := klog.AppendPairs(e.Pairs, text); ok {
 			text, e.Pairs, structured = said, pairs, true
 		}
@@ -58,6 +59,7 @@ func (d *Decoder) parse(h *writerHistory, r *frame.Record, e *Entry) {
 		e.Program = cmp.Or(e.Program, d.programOf(h, r.Header.Severity != 0))
 	}
 	if e.Unparsed() {
+		d.watchUnparsed(text)
 		e.Prefix = validText(strings.TrimSpace(r.Prefix))
 	}
 	if e.Time.IsZero() {

@@ -48,7 +48,7 @@ func (d *Decoder) count(e *Entry) {
 }
 
 // Warning is something about a log that its user should hear once.
-type Warning uint8
+type Warning uint16
 
 // String explains each of these.
 const (
@@ -57,7 +57,15 @@ const (
 	NewestFirst
 	LowVerbosity
 	UnreadableEvent
+	WrappedLines
+	OnePageOfMore
+	AssumedMonthFirst
 )
+
+// CastsDoubt reports whether the log may be misread or incomplete, so that finding nothing in it proves nothing.
+func (w Warning) CastsDoubt() bool {
+	return w&(NewestFirst|WrappedLines|OnePageOfMore|AssumedMonthFirst) != 0
+}
 
 // VerbosityAdvice says how to make a server print blocks.
 const VerbosityAdvice = "from Kubernetes 1.31, kube-apiserver prints Trace blocks only with -v=2 or --vmodule=trace=2; its audit log gives spans at any verbosity"
@@ -73,6 +81,14 @@ func (w Warning) String() string {
 		return fmt.Sprintf("an audit event is cut short, lacks its id or times, or is over %d MiB; it goes out as a plain record, with no span", frame.MaxEvent>>20)
 	case NewestFirst:
 		return "the log seems to run newest first, which breaks its blocks; reverse it with tac, or export it oldest first"
+	case WrappedLines:
+		return "a terminal seems to have wrapped these lines, so some may be missing or misread; save the log whole, as with kubectl logs POD > FILE"
+	case OnePageOfMore:
+		return "this export is one page of more: it ends with a NextToken, or its query was cut short; " +
+			"export it without --max-items, --limit or --no-paginate, or in shorter stretches of time"
+	case AssumedMonthFirst:
+		return "nothing shows whether the day or the month comes first in this table's dates; the month was assumed, since they have AM or PM; " +
+			"to be sure, export them as 2006-01-02"
 	default:
 		return "this server seems to run without the verbosity that spans need: " + VerbosityAdvice
 	}
@@ -87,6 +103,9 @@ type watch struct {
 	lastTime          time.Time
 	forward, backward int
 	headless          int64 // the number of the last block, if it had no header
+
+	// lastText is the last klog record's. If that is structured and was wrapped, its rest comes as a record of its own.
+	lastText string
 
 	gatedSince time.Time // when the server showed itself to be 1.31 or later
 	verbose    bool
@@ -142,6 +161,41 @@ func (d *Decoder) watchBlock(b *traceblock.Block) {
 		w.headless = 0
 	}
 }
+
+// watchWrapping looks for a line break where no server prints one: within a block's header, or within quotes.
+func (d *Decoder) watchWrapping(text string) {
+	d.watch.lastText = text
+	first, rest, _ := strings.Cut(text, "\n")
+	if rest == "" || rest[0] == '\t' || d.watch.warned&WrappedLines != 0 {
+		return
+	}
+	marker := traceblock.Marker(first)
+	if marker == "" {
+		if endsInQuotes(first) {
+			d.warn(WrappedLines)
+		}
+		return
+	}
+	header, _, _ := strings.Cut(text, "\n"+marker)
+	if len(header) > len(first) && len(first) >= narrowestScreen && !strings.Contains(first, "s):") {
+		d.warn(WrappedLines)
+	}
+}
+
+// watchUnparsed looks for a line that closes the quotes which the record before it left open.
+func (d *Decoder) watchUnparsed(text string) {
+	if endsInQuotes(d.watch.lastText) && endsInQuotes(text) {
+		d.warn(WrappedLines)
+	}
+	d.watch.lastText = ""
+}
+
+func endsInQuotes(line string) bool {
+	return (strings.Count(line, `"`)-strings.Count(line, `\"`))%2 == 1
+}
+
+// narrowestScreen is what 80 columns leave beside a klog header.
+const narrowestScreen = 30
 
 // watchVerbosity cannot see --vmodule, so it waits for a time-out or a long silence before it warns.
 func (d *Decoder) watchVerbosity(e *Entry, text string, structured bool) {
