@@ -29,20 +29,24 @@ func readAzure(record gjson.Result) (event, bool) {
 	if properties.Type == gjson.String {
 		properties = gjson.Parse(properties.Str)
 	}
-	// Azure ignores case in an id, and prints it in either.
-	resource, category := strings.ToLower(record.Get("resourceId").Str), record.Get("category").Str
-	cluster := resource[strings.LastIndexByte(resource, '/')+1:]
+	resource := record.Get("resourceId").Str
 	log := properties.Get("log")
 	if !log.Exists() {
 		log = record
 	}
 	return event{
-		writer: writer{
-			source: joinNames(cluster, cmp.Or(properties.Get("pod").Str, category)),
-			// Clusters in two groups can share a name, and a pod writes its audit log too.
-			stream: joinNames(category, resource),
-		},
-		time: parseTime(record.Get("time").Str),
-		text: textOf(log),
+		writer: azureWriter(resource, record.Get("category").Str, properties.Get("pod").Str),
+		time:   parseTime(record.Get("time").Str),
+		text:   textOf(log),
 	}, resource != "" || properties.Exists()
+}
+
+func azureWriter(resource, category, pod string) writer {
+	resource = strings.ToLower(resource) // Azure ignores case in an id, and prints it in either
+	cluster := resource[strings.LastIndexByte(resource, '/')+1:]
+	return writer{
+		source: joinNames(cluster, cmp.Or(pod, category)),
+		// Clusters in two groups can share a name, and a pod writes its audit log too.
+		stream: joinNames(category, resource),
+	}
 }

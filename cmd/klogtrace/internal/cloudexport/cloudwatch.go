@@ -2,7 +2,7 @@ package cloudexport
 
 import "github.com/tidwall/gjson"
 
-const cloudWatchList = "events"
+const cloudWatchList, queryResultsList = "events", "results"
 
 // cloudWatchShape is the output of "aws logs filter-log-events".
 var cloudWatchShape = jsonShape{
@@ -37,4 +37,34 @@ var insightsJSONShape = jsonShape{
 			text:   textOf(message),
 		}, message.Exists()
 	},
+}
+
+// queryResultsShape is the output of "aws logs get-query-results", in which an event is a list of fields.
+var queryResultsShape = jsonShape{
+	name:    "CloudWatch Logs Insights results",
+	list:    queryResultsList,
+	matches: func(fields gjson.Result, inEnvelope bool) bool { return inEnvelope && hasAny(fields, "0.field") },
+	read: func(fields gjson.Result) (event, bool) {
+		value := func(name string) gjson.Result { return fields.Get(`#(field=="` + name + `").value`) }
+		message := value("@message")
+		return event{
+			writer: writer{source: value("@logStream").Str},
+			time:   parseTime(value("@timestamp").Str),
+			text:   message.Str,
+			id:     value("@ptr").Str,
+		}, message.Type == gjson.String
+	},
+}
+
+// promisesMore reports whether an export's last envelope, which listed so many events, says that there are others.
+// The API writes nextToken, and the CLI NextToken. A query has none: it stops at its limit, or is still running.
+func promisesMore(envelope gjson.Result, listed int64) bool {
+	if envelope.Get("nextToken").Str != "" || envelope.Get("NextToken").Str != "" {
+		return true
+	}
+	if !hasAny(envelope, queryResultsList) {
+		return false
+	}
+	status := envelope.Get("status").Str
+	return envelope.Get("statistics.recordsMatched").Int() > listed || status != "" && status != "Complete"
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/klogtrace/klogtrace/internal/decode"
 )
 
 var errNoTime = errors.New("an event has no timestamp that can be read")
@@ -24,9 +26,13 @@ func (p place) wrap(err error) error {
 // collector takes what a parser finds: events, and damage.
 type collector struct {
 	keep func(event)
+	// onWarning may be nil.
+	onWarning func(decode.Warning)
+	warned    decode.Warning
 
-	count    int64
-	lastTime time.Time
+	count        int64
+	lastTime     time.Time
+	lastZoneless bool
 
 	firstProblem error
 	problems     int
@@ -35,15 +41,16 @@ type collector struct {
 // add takes an event. One with no time stays beside the event before it.
 func (c *collector) add(e event) {
 	if e.time.IsZero() {
-		e.time = c.lastTime
+		e.time, e.zoneless = c.lastTime, c.lastZoneless
 	}
-	c.lastTime = e.time
+	c.lastTime, c.lastZoneless = e.time, e.zoneless
 	c.count++
 	// Copies, so that an event does not keep the text around it alive.
 	short := func(name string) string { return strings.Clone(name[:min(len(name), maxName)]) }
 	c.keep(event{
 		writer: writer{short(e.source), short(e.stream)},
-		time:   e.time, text: strings.Clone(strings.TrimRight(e.text, "\r\n")), id: short(e.id), position: c.count, lineNumber: e.lineNumber,
+		time:   e.time, zoneless: e.zoneless, text: strings.Clone(strings.TrimRight(e.text, "\r\n")),
+		id: short(e.id), position: c.count, lineNumber: e.lineNumber,
 	})
 }
 
@@ -62,6 +69,13 @@ var lineBreaks = strings.NewReplacer("\r", "", "\n", " ")
 func (c *collector) addDamaged(text string, at place, cause error) {
 	c.report(at.wrap(cause))
 	c.add(event{writer: writer{stream: "damaged"}, lineNumber: at.line, text: strings.TrimSpace(lineBreaks.Replace(text))})
+}
+
+func (c *collector) warn(w decode.Warning) {
+	if c.warned&w == 0 && c.onWarning != nil {
+		c.onWarning(w)
+	}
+	c.warned |= w
 }
 
 func (c *collector) report(problem error) {

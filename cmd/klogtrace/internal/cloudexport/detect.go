@@ -2,7 +2,9 @@ package cloudexport
 
 import (
 	"strings"
+	"time"
 
+	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/format/unwrap"
 )
 
@@ -12,10 +14,18 @@ const maxPreamble = 3
 // Detect returns the format of the export that starts with head, or nil for any other log.
 // Head is UTF-8, and may end anywhere.
 func Detect(head []byte) *Format {
-	sample := strings.TrimLeft(string(head), "\r\n")
-	if startsInsights(sample) {
-		return &insightsFormat
+	sample := string(head)
+	if format := detectEvents(strings.TrimLeft(sample, "\r\n")); format != nil {
+		return format
 	}
+	if format := detectScreen(sample); format != nil {
+		return format
+	}
+	return detectCSV(sample)
+}
+
+// detectEvents finds the exports that are JSON, or lines of text.
+func detectEvents(sample string) *Format {
 	for range maxPreamble + 1 {
 		line, rest, _ := strings.Cut(sample, "\n")
 		if format := detectJSON(sample); format != nil {
@@ -40,4 +50,18 @@ func sampleEvents(parse parser, sample string) []event {
 	c := collector{keep: func(e event) { events = append(events, e) }}
 	_ = parse(strings.NewReader(sample), &c) // a sample is cut short as a rule
 	return events
+}
+
+// undatedFormat is for an export that gives its events no time. The caller's search
+// for the year cannot see through the export's quoting, so the sample's events are searched here.
+func undatedFormat(name string, parse parser, sample string) *Format {
+	var log strings.Builder
+	for _, e := range sampleEvents(parse, sample) {
+		log.WriteString(e.text + "\n")
+	}
+	near := decode.Survey(strings.NewReader(log.String()), time.Time{}).NotAfter
+	if near.Unix() <= 0 {
+		return &Format{Name: name, Undated: true, parse: parse}
+	}
+	return &Format{Name: name, parse: parse, near: near}
 }

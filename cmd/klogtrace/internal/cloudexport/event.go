@@ -1,6 +1,7 @@
 package cloudexport
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,7 +25,9 @@ var errTooLong = fmt.Errorf("an event is longer than %d MiB", maxEvent>>20)
 type event struct {
 	writer
 	time time.Time
-	text string
+	// zoneless says that time is what a clock in an unknown zone read.
+	zoneless bool
+	text     string
 	// id is the cloud's own name for the event, if it gives one.
 	id string
 	// position counts events from the start of the export.
@@ -45,8 +48,13 @@ func (e *event) size() int {
 	return fixed + len(e.text) + len(e.source) + len(e.stream) + len(e.id)
 }
 
-func (e *event) line() frame.Line {
+// line takes near for the time of an event that has none.
+func (e *event) line(near time.Time) frame.Line {
 	l := unwrap.Line{Text: e.text, Source: e.source, Stream: e.stream, Time: e.time, Escaped: true}
+	// Taken for UTC, the viewer's own zone would pass for the server's.
+	if at := cmp.Or(e.time, near); !at.IsZero() && (e.zoneless || e.time.IsZero()) {
+		l.Time = at.In(klog.NoZone)
+	}
 	// Where an export names no streams, an audit event would join the record before it.
 	if strings.HasPrefix(e.text, `{"`) && !klog.StartsJSON(e.text) {
 		l.Stream += " json"

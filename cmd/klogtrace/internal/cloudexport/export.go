@@ -1,4 +1,4 @@
-// Package cloudexport reads a log as CloudWatch, Azure Monitor, Google Cloud Logging or Loki
+// Package cloudexport reads a log as CloudWatch, Azure Monitor, Google Cloud Logging, Loki or a log viewer
 // exported it, and gives back its lines in the order in which they were written.
 package cloudexport
 
@@ -6,7 +6,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"time"
 
+	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/decode/frame"
 )
 
@@ -18,8 +20,12 @@ type Format struct {
 	Name string
 	// Undated says that its lines come with no time.
 	Undated bool
+	// Warn, if the caller sets it, receives each kind of warning once during a Read.
+	Warn func(decode.Warning)
 
 	parse parser
+	// near is a date that the log itself prints. It gives the year to lines that come with no time.
+	near time.Time
 	// twoClocks says that a header and the later lines of its record may be dated by different clocks.
 	twoClocks bool
 }
@@ -36,10 +42,10 @@ func (f *Format) Read(ctx context.Context, r io.Reader, emit func(frame.Line)) e
 
 func (f *Format) read(ctx context.Context, r io.Reader, limit int, emit func(frame.Line)) error {
 	sorted := sorter{limit: limit}
-	c := collector{keep: func(e event) { sorted.add(ctx, e) }}
+	c := collector{keep: func(e event) { sorted.add(ctx, e) }, onWarning: f.Warn}
 	stopped := f.parse(r, &c)
 
-	group := tieGroup{emit: func(e event) { emit(e.line()) }, report: c.report}
+	group := tieGroup{emit: func(e event) { emit(e.line(f.near)) }, report: c.report}
 	records := newGatherer(group.emit)
 	if f.twoClocks {
 		group.emit = records.add

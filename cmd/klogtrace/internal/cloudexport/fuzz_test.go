@@ -14,7 +14,7 @@ import (
 
 // FuzzRead checks that lines come oldest first, and the same however the input is cut into reads.
 func FuzzRead(f *testing.F) {
-	for _, example := range examples {
+	for _, example := range slices.Concat(examples, tableExamples, screenExamples) {
 		f.Add([]byte(example.export))
 	}
 	f.Add([]byte("Trace[7]: [1s] [1s] END\nI0407 09:43:12.000000       1 trace.go:236] Trace[7]: \"Get\"\n"))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
 )
 
@@ -26,9 +27,11 @@ type jsonShape struct {
 	matches func(object gjson.Result, inEnvelope bool) bool
 	// read reports false for an object that is no event.
 	read func(object gjson.Result) (event, bool)
+	// rows says that each object is a row of a table, and stands in place of read.
+	rows bool
 }
 
-var jsonShapes = [...]*jsonShape{&cloudWatchShape, &azureShape, &googleShape, &lokiJSONShape, &insightsJSONShape}
+var jsonShapes = [...]*jsonShape{&cloudWatchShape, &azureShape, &googleShape, &lokiJSONShape, &insightsJSONShape, &queryResultsShape, &logAnalyticsShape}
 
 func detectJSON(sample string) *Format {
 	sample = strings.TrimSpace(sample)
@@ -55,10 +58,14 @@ func (shape *jsonShape) format() *Format {
 }
 
 func (shape *jsonShape) parse(r io.Reader, c *collector) error {
+	var rows jsonRows
 	for scanner := newJSONScanner(r); ; {
 		p, err := scanner.next()
 		switch {
 		case errors.Is(err, io.EOF):
+			if promisesMore(gjson.Parse(scanner.envelope), scanner.listed) {
+				c.warn(decode.OnePageOfMore)
+			}
 			return nil
 		case err != nil && p.text != "":
 			c.addDamaged(p.text, p.at, err)
@@ -70,6 +77,8 @@ func (shape *jsonShape) parse(r io.Reader, c *collector) error {
 		// The first test is the fast one, but refuses an event with very many brackets.
 		case !klog.ValidJSON(p.text) && !json.Valid([]byte(p.text)):
 			c.addDamaged(p.text, p.at, errBadJSON)
+		case shape.rows:
+			rows.add(p, c)
 		default:
 			shape.add(p, c)
 		}

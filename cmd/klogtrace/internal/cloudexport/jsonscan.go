@@ -15,7 +15,7 @@ var (
 )
 
 // listKeys name the member in which an envelope holds its events.
-var listKeys = [...]string{cloudWatchList, azureList}
+var listKeys = [...]string{cloudWatchList, azureList, queryResultsList}
 
 // jsonScanner finds the objects in JSON lines, in arrays and in envelopes, of any size and number.
 // Unlike encoding/json, it holds one event at most, and goes on after damage.
@@ -26,6 +26,9 @@ type jsonScanner struct {
 	// list is the key of the envelope that is open or was last, if any.
 	list       string
 	inEnvelope bool
+	// envelope is its text without its events, and listed is their number.
+	envelope string
+	listed   int64
 	// openArrays does not count an envelope's list. outerArrays is how many lie around the envelope.
 	openArrays, outerArrays int
 
@@ -54,6 +57,11 @@ func (s *jsonScanner) next() (piece, error) {
 		case err != nil:
 			return p, err
 		case b <= ' ', strings.IndexByte(","+joinMark, b) >= 0:
+		case b == '[' && s.inEnvelope && s.list == queryResultsList: // an event is a list of fields
+			s.buf = append(s.buf[:0], b)
+			s.listed++
+			_, err := s.scanObject(&p)
+			return p, err
 		case b == '[':
 			s.openArrays++
 		case b == ']' && s.inEnvelope && s.openArrays == s.outerArrays:
@@ -63,6 +71,7 @@ func (s *jsonScanner) next() (piece, error) {
 			if err != nil || p.damage != nil {
 				return p, err
 			}
+			s.envelope += "]" + p.text
 		case b == ']' && s.openArrays > 0:
 			s.openArrays--
 		case b == '{':
@@ -135,6 +144,7 @@ func (s *jsonScanner) opensList() bool {
 	for _, key := range listKeys {
 		if bytes.HasSuffix(before, []byte(`"`+key+`"`)) {
 			s.list, s.inEnvelope, s.outerArrays = key, true, s.openArrays
+			s.envelope, s.listed = string(s.buf), 0
 			return true
 		}
 	}

@@ -39,12 +39,10 @@ var lokiJSONShape = jsonShape{
 	},
 }
 
-// lokiRawFormat is logcli's --output=raw, which differs from the log itself only in running newest first.
-var lokiRawFormat = Format{Name: "newest-first log", Undated: true, parse: parseLokiRaw}
-
+// detectLokiRaw finds logcli's --output=raw, which differs from the log itself only in running newest first.
 func detectLokiRaw(sample string) *Format {
 	if runsNewestFirst(sampleEvents(parseLokiRaw, sample)) {
-		return &lokiRawFormat
+		return &Format{Name: "newest-first log", Undated: true, parse: parseLokiRaw}
 	}
 	return nil
 }

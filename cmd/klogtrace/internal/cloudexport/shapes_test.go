@@ -1,6 +1,7 @@
 package cloudexport
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -96,19 +97,19 @@ var examples = []example{
 	},
 	{
 		name: "bad time", export: csvStart + "noon,two\n", want: []string{"12.001||one", "12.001||two"},
-		err: "CloudWatch Logs Insights CSV: line 3: an event has no timestamp that can be read",
+		err: "CSV: line 3: \"noon\" is no date and time that can be read; write it as 2006-01-02 15:04:05.000",
 	},
 	{
 		name: "missing cell", export: csvStart + "two\n", want: []string{"12.001||one", "12.001||two"},
-		err: "CloudWatch Logs Insights CSV: line 3: expected 2 cells, found 1",
+		err: "CSV: line 3: expected 2 cells, found 1",
 	},
 	{
 		name: "stray quote", export: csvStart + "1,t\"wo\n2026-04-07 09:43:13.000,three\n", want: []string{"12.001||one", `12.001||1,t"wo`, "13.000||three"},
-		err: `CloudWatch Logs Insights CSV: line 3, column 4: bare " in non-quoted-field`,
+		err: `CSV: line 3, column 4: bare " in non-quoted-field`,
 	},
 	{
 		name: "cut in a cell", export: csvStart + `1,"tw`, want: []string{"12.001||one", `12.001||1,"tw`},
-		err: "CloudWatch Logs Insights CSV: line 3: unexpected EOF",
+		err: "CSV: line 3: unexpected EOF",
 	},
 	{
 		name: "cut in a prefix", export: "2026-04-07T09:43:12Z {} one\n2026-04-07T09:43:11Z {po", want: []string{"12.000||one", "12.000||2026-04-07T09:43:11Z {po"},
@@ -117,7 +118,7 @@ var examples = []example{
 }
 
 func TestExamples(t *testing.T) {
-	for _, example := range examples {
+	for _, example := range slices.Concat(examples, tableExamples, screenExamples) {
 		t.Run(example.name, func(t *testing.T) {
 			lines, err := readLines(t, example.export, maxHeld)
 			if example.err == "" {

@@ -122,19 +122,24 @@ func (s *sorter) drainDisk(ctx context.Context, put func(event)) error {
 	return context.Cause(ctx)
 }
 
-// marshalEvent writes eight numbers, then four strings. JSON would change invalid bytes.
+// marshalEvent writes nine numbers, then four strings. JSON would change invalid bytes.
 func marshalEvent(e event) ([]byte, error) {
+	var zoneless int64
+	if e.zoneless {
+		zoneless = 1
+	}
 	data, err := binary.Append(nil, binary.LittleEndian, []int64{
 		e.time.Unix(), int64(e.time.Nanosecond()), e.position, int64(e.toCome),
-		int64(len(e.source)), int64(len(e.stream)), int64(len(e.id)), int64(e.lineNumber),
+		int64(len(e.source)), int64(len(e.stream)), int64(len(e.id)), int64(e.lineNumber), zoneless,
 	})
 	return append(data, e.source+e.stream+e.id+e.text...), err
 }
 
 func unmarshalEvent(data []byte) (event, error) {
-	numbers := make([]int64, 8)
+	numbers := make([]int64, 9)
 	n, err := binary.Decode(data, binary.LittleEndian, numbers)
 	e := event{time: time.Unix(numbers[0], numbers[1]).UTC(), position: numbers[2], toCome: int(numbers[3]), lineNumber: int(numbers[7])}
+	e.zoneless = numbers[8] == 1
 	rest := string(data[n:])
 	e.source, rest = rest[:numbers[4]], rest[numbers[4]:]
 	e.stream, rest = rest[:numbers[5]], rest[numbers[5]:]
