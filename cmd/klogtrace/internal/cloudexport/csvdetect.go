@@ -16,23 +16,20 @@ const maxTitle = 20
 
 var dialects = [...]dialect{{separator: ','}, {separator: ';'}, {separator: '\t'}, {separator: '|'}}
 
-// detectCSV knows a table by its headings, or else by a column of log lines in quotes.
+// detectCSV asks find for a table at each line near the top.
 // It tries each separator, so a "sep=" line needs no more than to be passed over.
-func detectCSV(sample string) *Format {
+func detectCSV(sample string, find func(d dialect, top string) (csvLayout, bool)) *Format {
 	first, _, _ := strings.Cut(sample, "\n")
 	bareReturns := strings.Contains(strings.TrimRight(first, "\r"), "\r")
 	text := sample
 	if bareReturns {
 		text = strings.ReplaceAll(sample, "\r", "\n")
 	}
-	tops := tableTops(text)
-	for _, find := range [...]func(dialect, string) (csvLayout, bool){layoutByHeading, layoutByContent} {
-		for above, top := range tops {
-			for _, d := range dialects {
-				if layout, ok := find(d, top); ok {
-					layout.above, layout.bareReturns = layout.above+above, bareReturns
-					return layout.format(sample)
-				}
+	for above, top := range tableTops(text) {
+		for _, d := range dialects {
+			if layout, ok := find(d, top); ok {
+				layout.above, layout.bareReturns = layout.above+above, bareReturns
+				return layout.format(sample)
 			}
 		}
 	}

@@ -15,13 +15,17 @@ const maxPreamble = 3
 // Head is UTF-8, and may end anywhere.
 func Detect(head []byte) *Format {
 	sample := string(head)
+	// A heading goes first: rows that start with their text would pass for a bare log.
+	if format := detectCSV(sample, layoutByHeading); format != nil {
+		return format
+	}
 	if format := detectEvents(strings.TrimLeft(sample, "\r\n")); format != nil {
 		return format
 	}
 	if format := detectScreen(sample); format != nil {
 		return format
 	}
-	return detectCSV(sample)
+	return detectCSV(sample, layoutByContent)
 }
 
 // detectEvents finds the exports that are JSON, or lines of text.

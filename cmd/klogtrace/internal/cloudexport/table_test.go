@@ -59,6 +59,11 @@ var tableExamples = []example{
 		export: `[{"Category":"kube-apiserver","Message":"one","PodName":"p","TimeGenerated":"2026-04-07T09:43:12.001Z","_ResourceId":"/a/PROD"},{}]`,
 		want:   []string{"12.001|prod p|one", "12.001||{}"}, err: "Log Analytics JSON: line 1, column 129: an object is not an event of this export",
 	},
+	{
+		name:   "text first, and newest first",
+		export: "@message,@timestamp\nTrace[7]: [1s] [1s] END," + stamp + "\n" + klogStart + "Trace[7]: Get," + stamp + "\n",
+		want:   []string{"12.001||" + klogStart + "Trace[7]: Get", "12.001||Trace[7]: [1s] [1s] END"},
+	},
 	{name: "a long heading", export: "@timestamp,@message," + strings.Repeat("a", 99) + "\n" + stamp + ",one,\n", want: []string{"12.001||one"}},
 	{name: "audit fields beside the text", export: "@timestamp,auditID,requestURI,@message\n" + stamp + ",1,/,one\n", want: []string{"12.001||one"}},
 	{name: "audit row", export: auditHeading + auditRow, want: []string{"12.001||" + auditStart + auditTimes}},
