@@ -98,7 +98,7 @@ func (in *input) read(ctx context.Context, next func() *telemetry.Batch, send fu
 			},
 			Warn: func(w decode.Warning) {
 				progress.warn(log, w)
-				if w == decode.NewestFirst {
+				if w.CastsDoubt() {
 					in.misread = append(in.misread, fmt.Sprintf("%s: %s.", log, w))
 				}
 			},

@@ -181,6 +181,7 @@ func (l *Log) decodeText(ctx context.Context, buffered *bufio.Reader, options de
 	if export == nil {
 		_, err = io.Copy(decoderWriter{decoder}, text)
 	} else {
+		export.Warn = options.Warn
 		err = export.Read(ctx, text, func(line frame.Line) {
 			began = cmp.Or(began, line.Time)
 			decoder.WriteLine(line)
