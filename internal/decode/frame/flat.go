@@ -75,7 +75,8 @@ func (f *Framer) isFlatAfterJunk(l *Line) bool {
 // splitJunk finds records behind text that is no prefix: binary damage, or the start of a flattened log.
 func (f *Framer) splitJunk(l *Line) bool {
 	if klog.StartsJSON(l.Text) {
-		return !f.lined && !klog.ValidJSON(l.Text) && f.splitFlat(l)
+		mayHoldMore := strings.Contains(l.Text, "] ") || strings.Contains(l.Text, "} ") // a header's end, or a record's
+		return !f.lined && mayHoldMore && !klog.ValidJSON(l.Text) && f.splitFlat(l)
 	}
 	at := klog.IndexHeader(l.Text)
 	if at <= 0 || !isDamaged(l.Text[:at]) && !f.isFlatAfterJunk(l) {

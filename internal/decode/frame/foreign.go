@@ -27,8 +27,9 @@ func startsWithDate(line string) bool {
 
 // startsCrash reports whether line opens a report of the Go runtime.
 func startsCrash(line string) bool {
-	if signal, _, ok := strings.Cut(line, ": "); ok && strings.HasPrefix(signal, "SIG") && !strings.Contains(signal, " ") {
-		return true
+	if strings.HasPrefix(line, "SIG") {
+		signal, _, ok := strings.Cut(line, ": ")
+		return ok && !strings.Contains(signal, " ")
 	}
 	return strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")
 }
