@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,23 +16,28 @@ import (
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
-const pathHelp = `A path is a file, a folder, a tar or zip archive, or "-" for standard input.`
+const pathHelp = `A path is a file, a folder, a tar or zip archive, a cluster-info dump, or "-" for standard input.`
 
 // input is the logs on a command line, and the flags that say how to read them.
 type input struct {
 	console console
+	command *cobra.Command
 	paths   []string
 
 	timezone string
 	clock    wallclock.Settings
 	logs     []*savedlog.Log
-	stats    decode.Stats
+	// series holds the same logs, each with its rotated files.
+	series []savedlog.Series
+	stats  decode.Stats
+	// damage is what open could not read of a folder, an archive or a dump.
+	damage []error
 	// misread holds the warnings that put results in doubt.
 	misread []string
 }
 
 func newInput(c console, command *cobra.Command) *input {
-	in := &input{console: c}
+	in := &input{console: c, command: command}
 	command.Flags().StringVar(&in.timezone, "timezone", "", "the server's `ZONE`, such as Asia/Tokyo or +09:00 (default: from the log, or else UTC)")
 	command.Flags().IntVar(&in.clock.Year, "year", 0, "the year `N` of each log's first record (default: from the log, or else the file's date)")
 	return in
@@ -51,14 +58,19 @@ func (in *input) check(paths []string) (err error) {
 	return nil
 }
 
-// open checks that every log can be read before any output is written.
+// open finds the logs, and checks that they can be read before any output is written.
 func (in *input) open() error {
-	for _, arg := range in.paths {
-		logs, err := savedlog.OpenAll(arg, in.console.in)
-		in.logs = append(in.logs, logs...)
-		if err != nil {
-			return err
-		}
+	var found savedlog.Set
+	progress := showProgress(in.console, func() string { return fmt.Sprintf("looking for logs: read %d MB", found.Progress.Load()/1e6) })
+	err := found.Open(in.command.Context(), in.paths, in.console.in)
+	progress.stop()
+	in.logs = found.Logs
+	if err != nil {
+		return err
+	}
+	in.series, in.damage, in.misread = found.Series, found.Damage, found.Missing
+	for _, sentence := range slices.Concat(found.Notes, found.Missing) {
+		in.console.notice("%s", sentence)
 	}
 	return nil
 }
@@ -71,11 +83,26 @@ func (in *input) close() {
 	}
 }
 
+// files says whose each log is.
+func (in *input) files() map[*savedlog.Log]*witness.File {
+	files := map[*savedlog.Log]*witness.File{}
+	alone := !slices.ContainsFunc(in.logs, func(log *savedlog.Log) bool { return log.Name != in.logs[0].Name })
+	for _, log := range in.logs {
+		files[log] = &witness.File{
+			Name: telemetry.ValidName(log.String()), Live: telemetry.ValidName(log.LiveName()),
+			Path: log.Path(), Container: log.Container, Alone: alone,
+		}
+	}
+	witness.Introduce(slices.Collect(maps.Values(files)))
+	return files
+}
+
 // readEach is read for a caller that is done with each batch when it returns.
 func (in *input) readEach(ctx context.Context, take func(*telemetry.Batch, witness.File)) error {
 	var batch telemetry.Batch
+	files := in.files()
 	return in.read(ctx, func() *telemetry.Batch { return &batch }, func(log *savedlog.Log, batch *telemetry.Batch) {
-		take(batch, witness.File{Name: telemetry.ValidName(log.String()), Path: log.Path(), Alone: len(in.logs) == 1})
+		take(batch, *files[log])
 		batch.Reset()
 	})
 }
@@ -85,10 +112,10 @@ func (in *input) read(ctx context.Context, next func() *telemetry.Batch, send fu
 	progress := startProgress(in.console, in.logs)
 	defer progress.stop()
 
-	var failed error
-	for _, log := range in.logs {
-		batch := next()
-		stats, err := log.Decode(ctx, decode.Options{
+	failures := slices.Clone(in.damage)
+	for _, series := range in.series {
+		log, batch := series[0], next()
+		options := decode.Options{
 			Clock: in.clock,
 			Emit: func(e *decode.Entry) {
 				if batch.Add(e); batch.Full() {
@@ -102,17 +129,17 @@ func (in *input) read(ctx context.Context, next func() *telemetry.Batch, send fu
 					in.misread = append(in.misread, fmt.Sprintf("%s: %s.", log, w))
 				}
 			},
+		}
+		stats, errs := series.Decode(ctx, options, func(following *savedlog.Log) {
+			send(log, batch)
+			log, batch = following, next()
 		})
 		send(log, batch)
 		in.stats.Add(stats)
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if failed == nil {
-			failed = err
-		} else if err != nil {
-			failed = fmt.Errorf("%w; %w", failed, err)
-		}
+		failures = append(failures, errs...)
 	}
-	return failed
+	return savedlog.JoinErrors(failures)
 }

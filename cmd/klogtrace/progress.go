@@ -28,18 +28,22 @@ type progress struct {
 }
 
 func startProgress(c console, logs []*savedlog.Log) *progress {
+	for _, log := range logs {
+		log.Progress.Store(0)
+	}
+	return showProgress(c, func() string { return progressLine(logs) })
+}
+
+func showProgress(c console, line func() string) *progress {
 	p := &progress{console: c, done: make(chan struct{})}
 	if file, ok := c.err.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		for _, log := range logs {
-			log.Progress.Store(0)
-		}
 		p.ticking.Go(func() {
 			for {
 				select {
 				case <-p.done:
 					return
 				case <-time.After(progressEvery):
-					p.show(progressLine(logs))
+					p.show(line())
 				}
 			}
 		})

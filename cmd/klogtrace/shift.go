@@ -13,7 +13,7 @@ import (
 const sameIncident = time.Hour
 
 type period struct {
-	log         *savedlog.Log
+	series      savedlog.Series
 	first, last time.Time
 }
 
@@ -29,10 +29,10 @@ func findShifts(ctx context.Context, in *input, now func() time.Time) (map[*save
 	defer progress.stop()
 
 	var periods []period
-	for _, log := range in.logs {
-		p := period{log: log}
+	for _, series := range in.series {
+		p := period{series: series}
 		// An error shows again, and is reported, when the log is converted.
-		_, _ = log.Decode(ctx, decode.Options{Clock: in.clock, Emit: p.include})
+		_, _ = series.Decode(ctx, decode.Options{Clock: in.clock, Emit: p.include}, func(*savedlog.Log) {})
 		if !p.last.IsZero() {
 			periods = append(periods, p)
 		}
@@ -50,7 +50,9 @@ func findShifts(ctx context.Context, in *input, now func() time.Time) (map[*save
 		if p.first.Before(reach) {
 			reach = p.first
 		}
-		shifts[p.log] = shift
+		for _, log := range p.series {
+			shifts[log] = shift
+		}
 	}
 	return shifts, context.Cause(ctx)
 }

@@ -58,6 +58,11 @@ var serverMessages = [...]string{
 	"quota admission added evaluator", "external host was not specified", "apiserver received an error", "Slow SQL", "Starting k3s", "Starting rke2",
 }
 
+// ShowsServer reports whether only an API server, or a process around one, writes such an entry.
+func ShowsServer(e *Entry) bool {
+	return showsServer(e, MessageOf(e.Body))
+}
+
 func showsServer(e *Entry, said string) bool {
 	if e.Block != nil {
 		root := e.Block.Root()

@@ -14,6 +14,7 @@ import (
 	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
+	"github.com/klogtrace/klogtrace/internal/kube/podlog"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
@@ -54,9 +55,8 @@ func sourceOf(resource pcommon.Resource) incident.Source {
 
 	// A static pod is named after its node, which is all that the audit log beside it has.
 	pod := first(attr.K8sPodName)
-	node, isStatic := strings.CutPrefix(pod, program+"-")
-	isStatic = isStatic && (source.Node == "" || source.Node == node) && first(attr.K8sNamespaceName) == "kube-system"
-	if isStatic {
+	node := podlog.Container{Namespace: first(attr.K8sNamespaceName), Pod: pod, Name: program}.Node()
+	if node != "" && (source.Node == "" || source.Node == node) {
 		source.Node, pod = node, ""
 	} else if pod != "" {
 		pod = first(attr.K8sNamespaceName) + "/" + pod
@@ -69,6 +69,14 @@ func sourceOf(resource pcommon.Resource) incident.Source {
 		source.Node = stream
 	}
 	return source
+}
+
+// StaticPod returns the source that the log of a program's static pod has, for another log of the same process.
+func StaticPod(program, node string) incident.Source {
+	resource := telemetry.FileResource("", map[string]string{
+		attr.ServiceName: program, attr.K8sNamespaceName: "kube-system", attr.K8sPodName: program + "-" + node,
+	})
+	return sourceOf(resource)
 }
 
 // otherAttributes are those that sourceOf gives no meaning. Any of them may be all that tells two servers apart.

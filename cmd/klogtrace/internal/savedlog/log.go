@@ -1,11 +1,9 @@
-// Package savedlog reads a log that is no longer written, or a cloud's export of one:
-// a file, gzipped or not, or standard input.
+// Package savedlog reads logs that are no longer written, or a cloud's exports of them:
+// files, pipes, and what it recognises in folders, archives and dumps.
 package savedlog
 
 import (
-	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,75 +14,80 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/cloudexport"
-	"github.com/klogtrace/klogtrace/internal/decode"
-	"github.com/klogtrace/klogtrace/internal/decode/frame"
-	"github.com/klogtrace/klogtrace/internal/decode/logfile"
 	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
+	"github.com/klogtrace/klogtrace/internal/kube/podlog"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
-// pipeLookahead is how far a pipe, which cannot be read twice, is searched for its year.
-const pipeLookahead = 32 << 20
-
-// headSize is how much text shows whether a log is a cloud's export.
-const headSize = 64 << 10
-
-// Log is one input of the command.
+// Log is one file of the command's input, or one container's part of a dump.
 type Log struct {
-	// Name is the path as given, or "-".
+	// Name is the path as given, or "-". Inside an archive it is ARCHIVE/inner/path.
 	Name string
+	// Container wrote it, if its path or a marker says so.
+	Container podlog.Container
 	// Size is zero for a pipe. Progress counts the bytes of the current Decode.
 	Size     int64
 	Progress atomic.Int64
 
-	path     string    // empty for a pipe
-	pipe     io.Reader // nil for a file
+	// Its bytes are in one of these, or else in the file called Name.
+	pipe  io.Reader
+	spool *os.File
+	held  []byte
+
+	nameless bool // it came through a pipe, and not in an archive
 	modified time.Time
-	spooled  bool
+	// isPart marks a part of a dump, which has linesBefore lines before it.
+	isPart      bool
+	linesBefore uint64
+	// program overrules its lines, for a pod that is known not to be the API server.
+	program string
+
+	// set holds its siblings, and argument is the path on the command line that led to it.
+	set      *Set
+	argument string
+	surveyed *wallclock.Hint
 }
 
-// Open checks that the named file can be read. "-" is stdin.
-func Open(name string, stdin io.Reader) (*Log, error) {
-	log := &Log{Name: name, modified: time.Now()}
+// Open checks that the named file can be read. "-" is stdin. A pipe's reads end with ctx.
+func Open(ctx context.Context, name string, stdin io.Reader) (*Log, error) {
+	log := &Log{Name: name, argument: name, modified: time.Now(), nameless: true}
 	if name == "-" {
-		log.pipe = stdin
+		log.pipe = newPipe(ctx, func() (io.Reader, error) { return stdin, nil })
 		return log, nil
 	}
-	file, err := os.Open(name)
+	info, err := os.Stat(name)
 	if err != nil {
 		return nil, log.wrap(err)
 	}
-	info, err := file.Stat()
-	if err == nil && !info.Mode().IsRegular() && !info.IsDir() {
-		log.pipe = file // as in <(kubectl logs ...)
+	if !info.Mode().IsRegular() && !info.IsDir() { // as in <(kubectl logs ...)
+		log.pipe = newPipe(ctx, func() (io.Reader, error) { return os.Open(name) })
 		return log, nil
 	}
-	defer file.Close()
-	if err == nil {
-		log.path, log.Size, log.modified = name, info.Size(), info.ModTime()
-		_, err = logfile.Text(file)
-	}
-	return log, log.wrap(err)
+	log.nameless, log.Size, log.modified = false, info.Size(), info.ModTime()
+	log.Container = podlog.ParseSavedPath(log.Path())
+	return log, log.wrap(log.peek(ctx, func(raw io.Reader) error {
+		_, err := textOf(raw)
+		return err
+	}))
 }
 
 // Path is where the log lies, or "" for a pipe.
 func (l *Log) Path() string {
-	if l.pipe != nil || l.spooled {
+	if l.nameless {
 		return ""
 	}
-	if abs, err := filepath.Abs(l.path); err == nil {
+	if abs, err := filepath.Abs(l.Name); err == nil {
 		return abs
 	}
-	return l.path
+	return l.Name
 }
 
 // FileName is the value for log.file.name, or "" for a pipe.
 func (l *Log) FileName() string {
-	if l.Path() == "" {
+	if l.nameless {
 		return ""
 	}
-	return telemetry.ValidName(filepath.Base(l.path))
+	return telemetry.ValidName(filepath.Base(l.Name))
 }
 
 func (l *Log) String() string {
@@ -109,113 +112,33 @@ func (l *Log) wrap(err error) error {
 	}
 }
 
-// Spool copies a pipe to a temporary file, so that it can be decoded twice. Close removes it.
-func (l *Log) Spool() error {
-	if l.pipe == nil {
-		return nil
+// read gives use the log's bytes. A pipe's are then gone; any other log's are an io.ReaderAt too.
+func (l *Log) read(use func(raw io.Reader) error) error {
+	switch {
+	case l.pipe != nil:
+		return use(l.pipe)
+	case l.spool != nil:
+		return use(io.NewSectionReader(l.spool, 0, l.Size))
+	case l.held != nil:
+		return use(bytes.NewReader(l.held))
 	}
-	file, err := os.CreateTemp("", "klogtrace-*")
+	file, err := os.Open(l.Name)
 	if err != nil {
 		return err
 	}
-	l.path, l.spooled = file.Name(), true
-	l.Size, err = io.Copy(file, l.pipe)
-	l.pipe = nil
-	return l.wrap(errors.Join(err, file.Close()))
+	defer file.Close()
+	return use(file)
 }
 
-// Close releases what Spool took.
-func (l *Log) Close() error {
-	if l.spooled {
-		return os.Remove(l.path)
+// peek is a read that leaves a pipe's bytes to be read again. Of those, use sees at most pipeLookahead.
+func (l *Log) peek(ctx context.Context, use func(raw io.Reader) error) error {
+	if l.pipe == nil {
+		return l.read(func(raw io.Reader) error { return use(&meter{ctx: ctx, Reader: raw, count: new(atomic.Int64)}) })
 	}
-	return nil
-}
-
-// Decode reads the whole log, which may be a cloud's export. It sets the options' Names and Hint.
-// What came before an error is still emitted.
-func (l *Log) Decode(ctx context.Context, options decode.Options) (decode.Stats, error) {
-	raw := l.pipe
-	if raw == nil {
-		file, err := os.Open(l.path)
-		if err != nil {
-			return decode.Stats{}, l.wrap(err)
-		}
-		defer file.Close()
-		raw = file
-	}
-	l.Progress.Store(0)
-	options.Names = decode.NamesOf(l.Path())
-	text, err := logfile.Text(&meter{ctx: ctx, Reader: raw, count: &l.Progress})
-	if err != nil {
-		return decode.Stats{}, l.wrap(err)
-	}
-	var seen signs
-	stats, err := l.decodeText(ctx, bufio.NewReaderSize(text, headSize), seen.watch(options))
-	if err == nil && seen.binary && !seen.parsed {
-		err = logfile.ErrNotText
-	}
-	return stats, l.wrap(err)
-}
-
-func (l *Log) decodeText(ctx context.Context, buffered *bufio.Reader, options decode.Options) (decode.Stats, error) {
-	head, _ := buffered.Peek(headSize) // an error shows again below
-	export := cloudexport.Detect(head)
-
-	var text io.Reader = buffered
-	var began time.Time // the export's first timestamp, which is known before any hint is asked for
-	switch {
-	case export != nil && !export.Undated:
-		options.Hint = func() wallclock.Hint { return wallclock.Hint{NotAfter: cmp.Or(began, l.modified)} }
-	case l.pipe != nil:
-		var seen bytes.Buffer
-		hint := decode.Survey(io.TeeReader(io.LimitReader(buffered, pipeLookahead), &seen), l.modified)
-		options.Hint = func() wallclock.Hint { return hint }
-		text = io.MultiReader(&seen, buffered)
-	default:
-		options.Hint = func() wallclock.Hint { return logfile.Survey(ctx, l.path, 0) }
-	}
-
-	decoder := decode.New(options)
-	var err error
-	if export == nil {
-		_, err = io.Copy(decoderWriter{decoder}, text)
-	} else {
-		export.Warn = options.Warn
-		err = export.Read(ctx, text, func(line frame.Line) {
-			began = cmp.Or(began, line.Time)
-			decoder.WriteLine(line)
-		})
-	}
-	decoder.Flush()
-	return decoder.Stats(), err
-}
-
-type decoderWriter struct{ decoder *decode.Decoder }
-
-func (w decoderWriter) Write(p []byte) (int, error) {
-	w.decoder.Write(p)
-	return len(p), nil
-}
-
-// signs tell a damaged log, which has a parsed record, from a file that is no text.
-type signs struct {
-	binary, parsed bool
-}
-
-func (s *signs) watch(options decode.Options) decode.Options {
-	watched := options
-	watched.Emit = func(e *decode.Entry) {
-		s.parsed = s.parsed || !e.Unparsed()
-		options.Emit(e)
-	}
-	watched.Warn = func(w decode.Warning) {
-		s.binary = s.binary || w == decode.BinaryData
-		if options.Warn != nil {
-			options.Warn(w)
-		}
-	}
-	return watched
+	var seen bytes.Buffer
+	err := use(io.TeeReader(io.LimitReader(l.pipe, pipeLookahead), &seen))
+	l.pipe = io.MultiReader(&seen, l.pipe)
+	return err
 }
 
 // meter counts what is read, and stops when ctx ends.

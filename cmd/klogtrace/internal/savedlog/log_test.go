@@ -28,14 +28,14 @@ const (
 
 func openFile(t *testing.T, text string) *Log {
 	t.Helper()
-	log, err := Open(logtest.WriteFile(t, "apiserver.log", text), nil)
+	log, err := Open(t.Context(), logtest.WriteFile(t, "apiserver.log", text), nil)
 	require.NoError(t, err)
 	return log
 }
 
 func openPipe(t *testing.T, text string) *Log {
 	t.Helper()
-	log, err := Open("-", iotest.HalfReader(strings.NewReader(text)))
+	log, err := Open(t.Context(), "-", iotest.HalfReader(strings.NewReader(text)))
 	require.NoError(t, err)
 	return log
 }
@@ -123,15 +123,15 @@ func TestTruncatedGzipGivesWhatCameBefore(t *testing.T) {
 func TestOpenRefusesByName(t *testing.T) {
 	dir := t.TempDir()
 	missing := filepath.Join(dir, "missing.log")
-	_, err := Open(missing, nil)
+	_, err := Open(t.Context(), missing, nil)
 	require.ErrorIs(t, err, fs.ErrNotExist)
 	assert.Equal(t, 1, strings.Count(err.Error(), missing))
 
-	_, err = Open(dir, nil)
+	_, err = Open(t.Context(), dir, nil)
 	require.EqualError(t, err, dir+": is a directory")
 
 	zeros := logtest.WriteFile(t, "core", "\x00\x00\x00")
-	_, err = Open(zeros, nil)
+	_, err = Open(t.Context(), zeros, nil)
 	require.EqualError(t, err, zeros+": "+logfile.ErrNotText.Error())
 }
 

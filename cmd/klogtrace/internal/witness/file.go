@@ -2,17 +2,21 @@
 package witness
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
 
+	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/decode/logfile"
 	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
+	"github.com/klogtrace/klogtrace/internal/kube/podlog"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
@@ -22,27 +26,55 @@ type File struct {
 	Name, Path string
 	// Alone says that it is the only one. Its name then need not tell nodes apart, and may say anything.
 	Alone bool
+	// Live is the name that it was written under, if that is not Name.
+	Live string
+	// Container wrote it, if its path or a marker says so.
+	Container podlog.Container
+
+	// node is set by Introduce, for a file that lies with the pods' logs of that node.
+	node string
+}
+
+func (f File) liveName() string {
+	return cmp.Or(f.Live, logfile.LiveName(f.Name))
+}
+
+// Resource describes the file's writer. The user's attributes win.
+func (f File) Resource(user map[string]string) pcommon.Resource {
+	attrs := map[string]string{
+		attr.K8sNamespaceName: f.Container.Namespace, attr.K8sPodName: f.Container.Pod, attr.K8sContainerName: f.Container.Name,
+	}
+	for key, value := range user {
+		attrs[key] = cmp.Or(value, attrs[key])
+	}
+	return telemetry.FileResource("", attrs)
 }
 
 // kindWords say what a file or folder holds, not whose it is.
-const kindWords = `kube-?apiserver|api-?server|audit|etcd|k3s|rke2|kubernetes|journal|previous|current|logs?|var|tmp`
+const kindWords = `kube-?apiserver|api-?server|(?:kube-)?audit|etcd|(?:k3s|rke2)(?:-server)?|kubernetes|k8s|journald?|previous|current|` +
+	`(?:pod|container)?logs?|var|tmp`
+
+// endings are left out of a node's name. A folder can have one too, since it may be an archive.
+var endings = regexp.MustCompile(`(\.(gz|zst|tgz|tar|zip|log|txt|jsonl?))+$`)
 
 var kindWordsAtEnds = regexp.MustCompile(`(?i)^((` + kindWords + `)([-_. ]+|$))+|([-_. ]+(` + kindWords + `))+$`)
 
 // locate returns the node that the file's name or a folder above it names, and a key that is the same for all logs of that node.
 func (f File) locate(program string) (node, key string) {
-	dir, base := filepath.Split(logfile.LiveName(f.Name))
-	for _, ending := range []string{".gz", ".log", ".txt", ".jsonl", ".json"} {
-		base = strings.TrimSuffix(base, ending)
-	}
+	dir, base := filepath.Split(f.liveName())
+	base = endings.ReplaceAllString(base, "")
 	node = kindWordsAtEnds.ReplaceAllString(strings.Replace(base, program, "log", 1), "")
 	if f.Path == "" || f.Alone && node != "" {
 		return "", f.Name
 	}
 	for dir = filepath.Clean(dir); node == "" && dir != filepath.Dir(dir) && filepath.Base(dir) != ".."; dir = filepath.Dir(dir) {
-		node = kindWordsAtEnds.ReplaceAllString(filepath.Base(dir), "")
+		node = nodeIn(filepath.Base(dir))
 	}
 	return node, filepath.Join(dir, node)
+}
+
+func nodeIn(element string) string {
+	return kindWordsAtEnds.ReplaceAllString(endings.ReplaceAllString(element, ""), "")
 }
 
 // name completes a source with what the file's place says. Files are different writers' unless that, or their content, joins them.
@@ -50,16 +82,20 @@ func (f File) name(source *incident.Source) {
 	if source.IsNamed {
 		return
 	}
+	if f.node != "" && source.Node == "" && source.IsServer() {
+		*source = fromotlp.StaticPod(source.Program, f.node)
+		return
+	}
 	node, key := f.locate(source.Program)
 	source.ID += "|" + key
 	if source.Node == "" {
-		source.Node, source.Name = node, logfile.LiveName(f.Name)
+		source.Node, source.Name = cmp.Or(f.node, node), f.liveName()
 	}
 }
 
 // Evidence returns what a batch of the file's entries shows.
 func (f File) Evidence(batch *telemetry.Batch, keep fromotlp.Keep) (all []*incident.Evidence) {
-	resource := telemetry.FileResource(f.Path, nil)
+	resource := f.Resource(nil)
 	for _, group := range batch.Traces(resource, telemetry.StepSpans).ResourceSpans().All() {
 		all = append(all, fromotlp.Spans(group, keep))
 	}

@@ -1,0 +1,83 @@
+package savedlog
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+)
+
+// pipeLookahead is how far a pipe, which cannot be read twice, is searched for its year.
+const pipeLookahead = 32 << 20
+
+// newPipe opens and reads on another goroutine, since either can block for ever, and a signal interrupts neither.
+func newPipe(ctx context.Context, open func() (io.Reader, error)) io.Reader {
+	r, w := io.Pipe()
+	context.AfterFunc(ctx, func() { w.CloseWithError(context.Cause(ctx)) })
+	go func() {
+		source, err := open()
+		if err == nil {
+			_, err = io.Copy(w, source)
+		}
+		w.CloseWithError(err)
+	}()
+	return r
+}
+
+// Spool copies a pipe to a temporary file, so that it can be decoded twice. Close releases it.
+func (l *Log) Spool() error {
+	if l.pipe == nil {
+		return nil
+	}
+	file, err := os.CreateTemp("", "klogtrace-*")
+	if err != nil {
+		return err
+	}
+	// With no name, the copy cannot outlive the process. Windows refuses, and leaves it to Close.
+	_ = os.Remove(file.Name())
+	l.spool = file
+	l.Size, err = io.Copy(file, l.pipe)
+	l.pipe = nil
+	return l.wrap(err)
+}
+
+// spoolTogether drains several pipes at once, since one writer may fill them in any order.
+func spoolTogether(logs []*Log) error {
+	var pipes []*Log
+	for _, log := range logs {
+		if log.pipe != nil {
+			pipes = append(pipes, log)
+		}
+	}
+	if len(pipes) < 2 {
+		return nil
+	}
+	results := make(chan error, len(pipes))
+	var copying sync.WaitGroup
+	for _, log := range pipes {
+		copying.Go(func() { results <- log.Spool() })
+	}
+	copying.Wait()
+	for range pipes {
+		if err := <-results; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close releases what Spool took.
+func (l *Log) Close() error {
+	file := l.spool
+	if file == nil {
+		return nil
+	}
+	l.spool = nil
+	closed := file.Close()
+	if err := os.Remove(file.Name()); !errors.Is(err, fs.ErrNotExist) {
+		return errors.Join(closed, err)
+	}
+	return closed
+}
