@@ -115,6 +115,14 @@ func TestDumpCitesItsOwnLines(t *testing.T) {
 	}
 }
 
+func TestLogAfterADumpIsReadAndItsObjectsAreNot(t *testing.T) {
+	part := dumpPart("kube-apiserver", "kube-system/kube-apiserver-elm", slowLog(0))
+	pods := "apiVersion: v1\nitems:\n- message: |\n" + slowLog(time.Hour)
+	got := succeed(t, pods+part+pods+dumpPart("a", "b/c", chatterLine)+renewals(0, time.Minute), "report", "--format", "json", "-")
+	assert.JSONEq(t, `["apiserver","audit"]`, gjson.Get(got.out, "logs.#.kind").Raw)
+	assert.EqualValues(t, 1, gjson.Get(got.out, "summary.blocks").Int())
+}
+
 func TestEachLayoutHasOneServerOnANode(t *testing.T) {
 	own, earlier, audited := slowLog(time.Minute), slowLog(0), renewals(0, time.Minute)
 	const gather = "namespaces/openshift-kube-apiserver/pods/kube-apiserver-elm/kube-apiserver/kube-apiserver/logs/"
@@ -195,6 +203,18 @@ func TestLogsAreRecognisedByContentAndTheRestIsCounted(t *testing.T) {
 	assert.Contains(t, none.err, "found 0 logs, and skipped 1 other item")
 }
 
+func TestServerIsRecognisedWithoutARequestsBlock(t *testing.T) {
+	const header = "I0407 09:43:10.000000       1 a.go:1] "
+	for _, text := range []string{
+		header + "Serving securely on [::]:6443\n",
+		header + "apiserver was unable to write a JSON response: http: Handler timeout\n",
+		header + `Trace[7]: "Call Audit Events webhook" name:webhook (07-Apr-2021 09:43:09.000) (total time: 1000ms):` + "\nTrace[7]: [1s] [1s] END\n",
+		"Apr 07 09:43:10 elm k3s[7]: " + chatterLine,
+	} {
+		assert.Contains(t, succeed(t, "", "report", logs{"saved": text}.folder(t)).err, "found 1 log,", text)
+	}
+}
+
 func TestBlockThatARotationCutIsWhole(t *testing.T) {
 	whole := logtest.Capture(t, "1.34.3-v2")
 	cut := strings.Index(whole, "\nTrace[") + 1
@@ -253,7 +273,7 @@ func TestDamagedMemberIsNamedAndTheRestIsRead(t *testing.T) {
 		"standard input/a.log.gz: the file is cut short": bundletest.Tar(t, logs{"a.log.gz": string(zipped[:len(zipped)/2]), "b.log": good}),
 		"standard input/a.zip: the zip's index":          bundletest.Zip(t, logs{"a.zip": "PK\x03\x04", "b.log": good}),
 		"standard input/b.log: the file is cut short":    tar[:len(tar)-3000],
-		"before its END line":                            part[:strings.Index(part, "==== END")],
+		"before its END line":                            strings.Split(part, "==== END")[0],
 		"could not get the log of kube-apiserver-ash":    part + dumpPart("kube-apiserver", "kube-system/kube-apiserver-ash", "Request log error: no route\n"),
 	} {
 		got := gjson.Parse(klogtrace(t, input, "report", "--format", "json", "-").out)

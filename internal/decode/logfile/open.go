@@ -37,7 +37,7 @@ func Text(r io.Reader) (io.Reader, error) {
 // skipZeros passes over the hole that copytruncate leaves when the writer does not append.
 func skipZeros(r *bufio.Reader) error {
 	for padded := false; ; padded = true {
-		b, err := r.ReadByte()
+		_, err := r.Peek(1)
 		switch {
 		case errors.Is(err, io.EOF) && padded:
 			return ErrNotText
@@ -45,8 +45,11 @@ func skipZeros(r *bufio.Reader) error {
 			return nil
 		case err != nil:
 			return err
-		case b != 0:
-			return r.UnreadByte()
+		}
+		buffered, _ := r.Peek(r.Buffered())
+		rest := bytes.TrimLeft(buffered, "\x00")
+		if _, err := r.Discard(len(buffered) - len(rest)); err != nil || len(rest) > 0 {
+			return err
 		}
 	}
 }

@@ -33,7 +33,8 @@ func isMinikube(text []byte) bool {
 
 func startsWithNodes(text []byte) bool {
 	const reach = 1 << 10 // room for a warning of kubectl's
-	return kubectlNodes.Match(text[:min(len(text), reach)])
+	text = text[:min(len(text), reach)]
+	return (bytes.HasPrefix(text, []byte("apiVersion")) || bytes.Contains(text, []byte("NodeList"))) && kubectlNodes.Match(text)
 }
 
 func isDump(head []byte) bool {
@@ -41,12 +42,13 @@ func isDump(head []byte) bool {
 	return bytes.Contains(text, []byte("==== START")) && kubectlStart.Match(text) || startsWithNodes(text) || isMinikube(text)
 }
 
-// dump visits each container's part. The text before the first marker may be a log whose own was cut off.
+// dump visits each container's part. Text that no marker names may be a log too, in a dump that was cut or added to.
+// minikube's other parts are never one: its account of the last start quotes the containers' logs.
 func (w *Walker) dump(ctx context.Context, m Member, r io.Reader, head []byte) error {
 	text := new(charset.Decoder).Decode(head)
 	parts := &splitter{lines: bufio.NewReaderSize(r, headSize), titled: isMinikube(text)}
 	m.IsPart, m.OnDisk = true, false
-	for mayBeLog := !startsWithNodes(text) && !parts.titled; ; mayBeLog = m.Container.Name != "" {
+	for mayBeLog := !startsWithNodes(text); ; mayBeLog = !parts.titled || m.Container.Name != "" {
 		m.LinesBefore = parts.line
 		if err := w.settle(ctx, m.Name, w.part(m, parts, mayBeLog)); err != nil {
 			return err

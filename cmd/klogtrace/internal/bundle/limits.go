@@ -16,7 +16,7 @@ type Limits struct {
 }
 
 // DefaultLimits are the command's. docs/bundles.md states them.
-var DefaultLimits = Limits{Depth: 10, Entries: 500_000, Ratio: 200, Grace: 512 << 20, Held: 2 << 30}
+var DefaultLimits = Limits{Depth: 10, Entries: 200_000, Ratio: 200, Grace: 512 << 20, Held: 2 << 30}
 
 // LimitError refuses an input that is past one of the Limits.
 type LimitError string

@@ -160,6 +160,9 @@ func (w *Walker) skip(m Member) {
 // peek returns the first headSize bytes of r, and a reader that still has them, and any error that they met.
 func peek(r io.Reader) (head []byte, whole io.Reader) {
 	head, err := io.ReadAll(io.LimitReader(r, headSize))
+	if err == nil && len(head) < headSize {
+		return head, bytes.NewReader(head)
+	}
 	if err != nil {
 		r = failed{err}
 	}

@@ -3,6 +3,7 @@ package bundle
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -90,6 +91,7 @@ func TestPartsOfADumpKeepTheirTextAndPlace(t *testing.T) {
 	long := strings.Repeat("x", 3*headSize) + "\n"
 	visits, damage, err := walk(t, DefaultLimits, "cut off\n"+start+long+end+"{}\n"+start+"no newline"+end)
 	require.NoError(t, errors.Join(append(damage, err)...))
+	visits = slices.DeleteFunc(visits, func(v visit) bool { return v.text == "" || v.text == "{}\n" })
 	require.Len(t, visits, 3)
 	assert.Equal(t, []string{"cut off\n", long, "no newline"}, []string{visits[0].text, visits[1].text, visits[2].text})
 	assert.Equal(t, []uint64{0, 2, 6}, []uint64{visits[0].LinesBefore, visits[1].LinesBefore, visits[2].LinesBefore})

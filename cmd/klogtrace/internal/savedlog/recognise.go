@@ -64,7 +64,7 @@ func newRecogniser(l *Log) *recogniser {
 func (r *recogniser) look(e *decode.Entry) {
 	switch {
 	case r.found || e.Unparsed() && e.Event == nil:
-	case r.byName, e.Event != nil, e.Program == decode.Etcd, !r.isOtherPod && decode.ShowsServer(e):
+	case r.byName, e.Event != nil, e.Program == decode.Etcd, !r.isOtherPod && showsServer(e):
 		r.found = true
 	case showsElection(e):
 		r.found = true
@@ -73,6 +73,21 @@ func (r *recogniser) look(e *decode.Entry) {
 		}
 	}
 }
+
+// showsServer accepts more than the decoder needs, since a log that is skipped cannot show its stall.
+func showsServer(e *decode.Entry) bool {
+	if decode.ShowsServer(e) || e.Source != "" && controlPlaneName.MatchString(e.Source) {
+		return true
+	}
+	if e.Block != nil {
+		first := &e.Block.Items[0]
+		return first.IsWebhookCall() || strings.HasPrefix(first.Path(), "/api") || strings.HasPrefix(first.Name, "cacher ")
+	}
+	return strings.HasPrefix(e.Body, "Serving securely on") && strings.HasSuffix(e.Body, ":6443") ||
+		slices.ContainsFunc(serverPhrases, func(phrase string) bool { return strings.Contains(e.Body, phrase) })
+}
+
+var serverPhrases = []string{"component=kube-apiserver", "apiserver was unable to write", "serving request timed out"}
 
 func showsElection(e *decode.Entry) bool {
 	return election.Parse(decode.MessageOf(e.Body), klog.Lookup(e.Pairs, "lock")).Kind != election.None || strings.Contains(e.Body, "election lost")

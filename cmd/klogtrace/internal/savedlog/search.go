@@ -1,6 +1,7 @@
 package savedlog
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -22,9 +23,12 @@ type search struct {
 	set    *Set
 	origin *Log
 	walker bundle.Walker
+	// These serve each member in turn, since a bundle can have very many small ones.
+	text   *bufio.Reader
 	packer *zstd.Encoder
 	packed bytes.Buffer
-	logs   []*Log
+
+	logs []*Log
 }
 
 func (s *Set) search(ctx context.Context, origin *Log, isFolder bool) ([]*Log, error) {
@@ -32,7 +36,7 @@ func (s *Set) search(ctx context.Context, origin *Log, isFolder bool) ([]*Log, e
 	if err != nil {
 		return nil, err
 	}
-	f := &search{set: s, origin: origin, packer: packer}
+	f := &search{set: s, origin: origin, text: bufio.NewReaderSize(nil, headSize), packer: packer}
 	f.walker = bundle.Walker{
 		Limits: cmp.Or(s.limits, bundle.DefaultLimits), Progress: &s.Progress,
 		Visit:   func(m bundle.Member, text io.Reader) (bool, error) { return f.visit(ctx, m, text) },
@@ -90,15 +94,16 @@ func (f *search) visit(ctx context.Context, m bundle.Member, source io.Reader) (
 
 func (f *search) recognise(ctx context.Context, log *Log, source io.Reader) (bool, error) {
 	r := newRecogniser(log)
-	text, err := textOf(source)
+	text, err := unbufferedTextOf(source)
 	if err == nil {
+		f.text.Reset(text)
 		// kubectl puts these in place of a log that it could not get.
-		head, _ := text.Peek(len("Create log request error"))
+		head, _ := f.text.Peek(len("Create log request error"))
 		isRefusal := bytes.HasPrefix(head, []byte("Request log error")) || bytes.HasPrefix(head, []byte("Create log request error"))
 		if isRefusal && isControlPlane(log.Container) {
 			f.set.Missing = append(f.set.Missing, fmt.Sprintf("%s: kubectl could not get the log of %s.", log, log.Container.Pod))
 		}
-		err = r.read(ctx, log.Name, text)
+		err = r.read(ctx, log.Name, f.text)
 	}
 	log.program = r.program
 	if errors.Is(err, logfile.ErrNotText) || errors.Is(err, errEmptyLines) {

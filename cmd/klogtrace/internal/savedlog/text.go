@@ -21,6 +21,14 @@ var errEmptyLines = fmt.Errorf("not a log: it has over %d lines, and nearly all 
 
 // textOf returns a log's bytes as UTF-8, with room to peek at headSize of them.
 func textOf(raw io.Reader) (*bufio.Reader, error) {
+	text, err := unbufferedTextOf(raw)
+	if err != nil {
+		return nil, err
+	}
+	return bufio.NewReaderSize(text, headSize), nil
+}
+
+func unbufferedTextOf(raw io.Reader) (io.Reader, error) {
 	plain, err := bundle.Decompress(raw)
 	if err != nil {
 		return nil, err
@@ -29,7 +37,7 @@ func textOf(raw io.Reader) (*bufio.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return bufio.NewReaderSize(&lineGuard{text: text}, headSize), nil
+	return &lineGuard{text: text}, nil
 }
 
 type lineGuard struct {

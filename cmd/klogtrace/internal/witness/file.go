@@ -41,13 +41,19 @@ func (f File) liveName() string {
 
 // Resource describes the file's writer. The user's attributes win.
 func (f File) Resource(user map[string]string) pcommon.Resource {
-	attrs := map[string]string{
-		attr.K8sNamespaceName: f.Container.Namespace, attr.K8sPodName: f.Container.Pod, attr.K8sContainerName: f.Container.Name,
+	resource := pcommon.NewResource()
+	attrs := resource.Attributes()
+	for _, pair := range [][2]string{
+		{attr.K8sNamespaceName, f.Container.Namespace}, {attr.K8sPodName, f.Container.Pod}, {attr.K8sContainerName, f.Container.Name},
+	} {
+		if pair[1] != "" {
+			attrs.PutStr(pair[0], telemetry.ValidName(pair[1]))
+		}
 	}
-	for key, value := range user {
-		attrs[key] = cmp.Or(value, attrs[key])
+	for key, value := range telemetry.FileResource("", user).Attributes().All() {
+		value.CopyTo(attrs.PutEmpty(key))
 	}
-	return telemetry.FileResource("", attrs)
+	return resource
 }
 
 // kindWords say what a file or folder holds, not whose it is.

@@ -16,6 +16,7 @@ import (
 
 // Tar returns a tar of the files, in the order of their names.
 func Tar(tb testing.TB, files map[string]string) string {
+	tb.Helper()
 	var out strings.Builder
 	archive := tar.NewWriter(&out)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
@@ -29,6 +30,7 @@ func Tar(tb testing.TB, files map[string]string) string {
 
 // Zip returns a zip of the files, in the order of their names.
 func Zip(tb testing.TB, files map[string]string) string {
+	tb.Helper()
 	var out strings.Builder
 	archive := zip.NewWriter(&out)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
@@ -43,6 +45,7 @@ func Zip(tb testing.TB, files map[string]string) string {
 
 // Zstd compresses text.
 func Zstd(tb testing.TB, text string) string {
+	tb.Helper()
 	encoder, err := zstd.NewWriter(nil)
 	require.NoError(tb, err)
 	return string(encoder.EncodeAll([]byte(text), nil))
