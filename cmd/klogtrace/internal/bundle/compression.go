@@ -13,6 +13,9 @@ import (
 // maxWindow bounds the memory that a zstd stream can ask for. It is the zstd command's own bound.
 const maxWindow = 128 << 20
 
+// pastGzip bounds the expansion of a single log. gzip cannot reach it, but zstd can go thirty times as far.
+const pastGzip = 1100
+
 // With one goroutine, a zstd reader starts none of its own, and needs no Close.
 var zstdOptions = []zstd.DOption{zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow)}
 
@@ -37,10 +40,19 @@ func Decompress(r io.Reader) (io.Reader, error) {
 	if err != nil {
 		return io.MultiReader(bytes.NewReader(magic), failed{err}), nil //nolint:nilerr // it shows after the bytes before it
 	}
-	if open := decompressorFor(magic); open != nil {
-		return open(buffered)
+	open := decompressorFor(magic)
+	if open == nil {
+		return buffered, nil
 	}
-	return buffered, nil
+	budget := Walker{Limits: Limits{Ratio: pastGzip, Grace: DefaultLimits.Grace}}
+	plain, err := open(counted{buffered, func(n int) error {
+		budget.in += int64(n)
+		return nil
+	}})
+	if err != nil {
+		return nil, err
+	}
+	return counted{plain, budget.expand}, nil
 }
 
 func (w *Walker) compressed(ctx context.Context, m Member, r io.Reader, open decompressor) error {

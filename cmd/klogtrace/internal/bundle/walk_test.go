@@ -74,6 +74,13 @@ func TestEachLimitRefuses(t *testing.T) {
 	}
 }
 
+func TestSingleLogCannotExpandWithoutEnd(t *testing.T) {
+	plain, err := Decompress(strings.NewReader(strings.Repeat(bundletest.Zstd(t, strings.Repeat("a", 1<<20)), 1000)))
+	require.NoError(t, err)
+	_, err = io.Copy(io.Discard, plain)
+	require.ErrorContains(t, err, "limit of 1100 times its size")
+}
+
 func TestNamesStayInsideTheArchive(t *testing.T) {
 	odd := files{"../../a": line, "./b": line, "/c": line, `d\e`: line}
 	for _, input := range []string{bundletest.Tar(t, odd), bundletest.Zip(t, odd)} {
