@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/bundle"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/deliver"
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/decode/logfile"
@@ -141,12 +142,13 @@ func (job *conversion) runIntoFolder(ctx context.Context, dir string, in *input)
 // After any other failure it may not cost the user an earlier result.
 func worthKeeping(ctx context.Context, err error, folder *deliver.Folder, stats decode.Stats) bool {
 	_, unsent := errors.AsType[deliver.SendError](err)
+	_, isTooLarge := errors.AsType[bundle.LimitError](err)
 	switch {
 	case !folder.Written():
 		return false
 	case errors.Is(err, logfile.ErrNotText):
 		return !folder.HasEarlierOutput() && stats.Records > stats.Unparsed
-	case unsent || ctx.Err() != nil:
+	case unsent || isTooLarge || ctx.Err() != nil:
 		return !folder.HasEarlierOutput()
 	default:
 		return true

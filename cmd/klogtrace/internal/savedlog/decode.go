@@ -103,6 +103,7 @@ func (r *reading) decodeExport(ctx context.Context, export *cloudexport.Format, 
 		options.Hint = func() wallclock.Hint { return wallclock.Hint{NotAfter: cmp.Or(began, modified)} }
 	}
 	r.use(options)
+	export.Warn = options.Warn
 	return export.Read(ctx, text, func(line frame.Line) {
 		began = cmp.Or(began, line.Time)
 		r.decoder.WriteLine(line)
