@@ -33,9 +33,11 @@ fuzz:
 		go test "./$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x || exit; \
 	done
 
-lint: .tools/golangci-lint
+# Also needs micromamba, for the linter of the report page's script.
+lint: .tools/golangci-lint .tools/biome
 	.tools/golangci-lint run ./...
 	cd test && ../.tools/golangci-lint run ./...
+	.tools/biome/bin/biome lint --error-on-warnings
 
 vet:
 	go vet ./...
@@ -58,6 +60,9 @@ bin/otelcol-klogtrace: builder-config.yaml .tools/builder $(SOURCES)
 .tools/conda:
 	micromamba create -q -y -p "$(TOOLS)/conda" -c conda-forge --override-channels \
 		kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd docker-compose
+
+.tools/biome:
+	micromamba create -q -y -p "$(TOOLS)/biome" -c conda-forge --override-channels biome=2.4.10
 
 .tools/%: tools/%/go.mod
 	go build -C tools/$* -o "$(TOOLS)/$*" tool

@@ -58,7 +58,8 @@ type Line struct {
 	// Number counts from 1, and is zero if unknown.
 	Number int
 	Time   time.Time
-	Text   string
+	// Severity is empty for a line that has none.
+	Severity, Text string
 }
 
 // Fact is what all evidence has in common.

@@ -53,6 +53,7 @@ func (r *Request) absorb(other *Request) {
 	if cmp.Or(cmp.Compare(other.LongestCall, r.LongestCall), cmp.Compare(other.Webhook, r.Webhook)) > 0 {
 		r.Webhook, r.LongestCall = other.Webhook, other.LongestCall
 	}
+	r.Totals = append(r.Totals, other.Totals...)
 	r.Spans = append(r.Spans, other.Spans[:min(len(other.Spans), maxDetail-len(r.Spans))]...)
 	r.Lines = append(r.Lines, other.Lines[:min(len(other.Lines), maxDetail-len(r.Lines))]...)
 }

@@ -75,9 +75,10 @@ type Request struct {
 	Webhook     string
 	LongestCall time.Duration
 
-	// Spans and Lines are for a person who looks into it.
-	Spans []Span
-	Lines []string
+	// Spans, Lines and Totals are for a person who looks into it.
+	Spans  []Span
+	Lines  []Line
+	Totals []Total
 
 	// absorbed marks a second sight of another request.
 	absorbed bool
@@ -91,6 +92,12 @@ type Span struct {
 	Period
 	Name, Failure string
 	ID, Parent    [8]byte
+}
+
+// Total is the time that the audit log puts down to one kind of work. It has no place in time.
+type Total struct {
+	Name   string
+	Length time.Duration
 }
 
 // Estimated reports whether only a time-out line is known, so that Start is a guess.

@@ -86,7 +86,10 @@ func (l *loss) place(s *Sign, acquisitions signList) {
 	l.Period = Period{end.Add(-l.Deadline.Length), end}
 	l.decisive, l.Verdict, l.Server = l.Period, LikelyLost, s.Writer
 	if s.Kind == ElectorGaveUp {
-		l.Holder = s.Writer.Name
+		l.Holder = s.Writer.Label()
+		if !s.Writer.IsServer() && s.Writer.Node != "" {
+			l.Holder = s.Writer.Program + " on " + s.Writer.Node
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 )
@@ -75,6 +77,63 @@ func (p *page) count(selector string) int {
 func (p *page) press(selector, keys string) {
 	p.t.Helper()
 	p.do(chromedp.Focus(chromedp.CSS(selector)), chromedp.KeyEvent(keys))
+}
+
+// choose picks a menu's option by its value, as a click on it would.
+func (p *page) choose(menu, value string) {
+	p.t.Helper()
+	chosen := evaluate[string](p, fmt.Sprintf(`((menu) => { menu.value = %q; menu.dispatchEvent(new Event("change")); return menu.value; })(document.querySelector(%q))`, value, menu))
+	require.Equal(p.t, value, chosen, "%s has no such option", menu)
+}
+
+func (p *page) click(selector string) {
+	p.t.Helper()
+	p.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+// middleOf scrolls to a node, and returns where it then is.
+func (p *page) middleOf(selector string) (x, y float64) {
+	p.t.Helper()
+	box := "((node) => { node.scrollIntoView({block: 'center'}); return node.getBoundingClientRect(); })(document.querySelector(`" + selector + "`))"
+	return evaluate[float64](p, box+".x") + evaluate[float64](p, box+".width")/2, evaluate[float64](p, box+".y") + evaluate[float64](p, box+".height")/2
+}
+
+func (p *page) dragMouse(selector string, right float64) {
+	p.t.Helper()
+	x, y := p.middleOf(selector)
+	for i, kind := range []input.DispatchMouseEventType{"mousePressed", "mouseMoved", "mouseMoved", "mouseReleased"} {
+		at := x + right*float64(min(i, 2))/2
+		_, err := chromedp.Call(p.ctx, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: kind, X: at, Y: y, Button: input.MouseButtonLeft, Buttons: 1, ClickCount: 1})
+		require.NoError(p.t, err)
+	}
+}
+
+func (p *page) dragFinger(selector string, right float64) {
+	p.t.Helper()
+	x, y := p.middleOf(selector)
+	for i, kind := range []input.DispatchTouchEventType{"touchStart", "touchMove", "touchMove", "touchEnd"} {
+		points := []*input.TouchPoint{}
+		if kind != "touchEnd" {
+			points = append(points, &input.TouchPoint{X: x + right*float64(i)/2, Y: y})
+		}
+		_, err := chromedp.Call(p.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: points})
+		require.NoError(p.t, err)
+	}
+}
+
+// back returns once the page has heard of it.
+func (p *page) back() {
+	p.t.Helper()
+	evaluate[int](p, `(addEventListener("popstate", () => { window.wentBack = 1; }, {once: true}), window.wentBack = 0, history.back(), 0)`)
+	for evaluate[int](p, "window.wentBack") == 0 {
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+func (p *page) setMedia(media string) {
+	p.t.Helper()
+	_, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: media})
+	require.NoError(p.t, err)
 }
 
 func (p *page) setScheme(scheme string) {

@@ -22,12 +22,24 @@ func openReport(t *testing.T, log string) *page {
 	return openPage(t, "file://"+logtest.WriteFile(t, "report.html", html))
 }
 
+func openRecording(t *testing.T) *page {
+	t.Helper()
+	html := process.Run(t, logtest.Path(t, "lab/v1.33-default"), nil, process.Built(t, "bin/klogtrace"), "report", "--format=html", "--year=2026", "logs")
+	return openPage(t, "file://"+logtest.WriteFile(t, "report.html", html))
+}
+
+// openCause goes to the incident with these words in its cause.
+func (p *page) openCause(words string) {
+	p.t.Helper()
+	p.choose("#zoom", evaluate[string](p, fmt.Sprintf(`[...document.querySelectorAll("#zoom option")].find((o) => o.text.includes(%q)).value`, words)))
+}
+
 // lowestContrast is the WCAG ratio of the least readable text against the page.
 const lowestContrast = `(() => {
 	const light = (color) => color.match(/[\d.]+/g).slice(0, 3).map((v) => v / 255).map((v) => (v <= 0.04045 ? v / 12.92 : ((v + 0.055) / 1.055) ** 2.4))
 		.reduce((sum, v, i) => sum + v * [0.2126, 0.7152, 0.0722][i], 0.05);
 	const paper = light(getComputedStyle(document.body).backgroundColor);
-	return Math.min(...[...document.querySelectorAll("body :not(.bar, .key, option)")]
+	return Math.min(...[...document.querySelectorAll("body :not(.bar, .key, option, input)")]
 		.map((node) => light(getComputedStyle(node).color)).map((ink) => Math.max(ink / paper, paper / ink)));
 })()`
 
@@ -52,14 +64,16 @@ func TestReportPageByKeyboard(t *testing.T) {
 	assert.Contains(t, p.text("#timeline"), "openstack/")
 	p.press("#namespace", kb.Home)
 	p.press("#lease", "kube-system/kube-sch")
-	assert.Equal(t, "kube-system/kube-scheduler", p.text("#timeline .name > span:first-child"))
+	assert.Equal(t, "kube-system/kube-scheduler", p.text("#timeline .lease .name > span:first-child"))
 
 	p.press("#requests button", kb.ArrowDown+kb.Enter)
 	assert.Equal(t, 1, evaluate[int](p, `document.activeElement.closest("tr.selected").sectionRowIndex`))
-	assert.Regexp(t, "^[0-9a-f]{32}$", p.text("#detail code"))
+	p.press("#detail .trace", kb.Shift)
+	assert.Regexp(t, "^[0-9a-f]{32}$", evaluate[string](p, "getSelection().toString()"), "it is ready to be copied")
+	assert.Regexp(t, `apiserver.log:1, 2026-04-07 09:43:\d\d.\d UTC INFO`, p.text("#detail .line p"))
 	assert.Contains(t, p.text("#detail pre"), "/leases/kube-scheduler")
 	assert.Greater(t, p.count("#detail .waterfall .bar"), 1)
-	p.press("#lease", kb.Home)
+	p.press("#reset", kb.Enter)
 
 	backgrounds := map[string]bool{}
 	for _, scheme := range []string{"light", "dark"} {
@@ -75,11 +89,100 @@ func TestReportPageKeepsLogTextAsText(t *testing.T) {
 	const markup = `<img src=x onerror=console.log(1)></script><!--`
 	requests := logtest.Crowd(3, 0, time.Second)
 	requests[0].Agent = "<img>/" + markup
+	requests[1].Path = logtest.LeasePath("a", "\x1b[2J\u202el")
+	requests[1].Took, requests[1].TimedOut = 10*time.Second, true
 	p := openReport(t, logtest.Print(requests...))
-	p.do(chromedp.Click(chromedp.CSS("#timeline .bar")))
-	assert.Contains(t, p.text("#timeline"), "<img>")
+	p.choose("#client", "<img>")
+	p.click("#timeline .bar")
 	assert.Contains(t, p.text("#detail pre"), markup)
+	p.click("#reset")
 	assert.Zero(t, p.count("img"))
+	assert.Contains(t, p.text("h1"), `\x1b[2J\u202e`)
+	assert.NotRegexp(t, "[\x1b\u202e]", p.text("header, main"))
+}
+
+func TestReportPageExplainsAClustersIncident(t *testing.T) {
+	p := openRecording(t)
+	assert.Equal(t, "2026-12-25 17:22 UTC, critical: webhook validate.policy.example.com", evaluate[string](p, "document.title"))
+	assert.Contains(t, p.text("h1"), "3 leases lost")
+	assert.Less(t, evaluate[float64](p, `document.querySelector("#incident").getBoundingClientRect().bottom`), 900.0, "the answer is on the first screen")
+
+	p.openCause("disk was slow")
+	assert.Contains(t, p.text("#incident"), "etcd member cp-3")
+	assert.Contains(t, p.text("#incident"), "iostat")
+	assert.Equal(t, "kube-apiserver on cp-1\nkube-apiserver on cp-2\netcd on cp-1\netcd on cp-2\netcd on cp-3", p.text("#timeline :is(.server, .etcd) .name > :first-child"))
+	assert.Positive(t, p.count("#timeline .etcd .mark.grave"))
+	assert.Greater(t, evaluate[int](p, `new Set([...document.querySelectorAll("#timeline .server .bar")].map((bar) => bar.style.top)).size`), 1, "overlapping requests have rows of their own")
+	p.press("#proof summary", kb.Enter)
+	assert.Regexp(t, `logs/cp-3/etcd.log.gz:\d+, 2026-12-25 17:31:\S+ UTC WARN\n`, p.text("#proof [open] .line p"))
+	assert.Contains(t, p.text("#proof [open] pre"), "slow fdatasync")
+	p.click("#timeline .etcd .mark.grave")
+	assert.Contains(t, p.text("#detail"), "cp-3: slow sync")
+
+	p.openCause("etcd was unavailable")
+	assert.Contains(t, p.text("#events"), "passed from kube-scheduler at")
+	p.choose("#lease", "widget-system/a1b2c3d4.example.com")
+	assert.Greater(t, p.count("#story .lost"), 5, "why did my controller restart?")
+	p.click("#story tr:nth-child(2) button")
+	assert.Contains(t, p.text("#incident"), p.text("#story tr:nth-child(2) td:last-child"))
+	assert.Contains(t, p.text("#incident"), "widget-system/")
+	assert.NotContains(t, p.text("#proof table"), "kube-scheduler")
+	p.click("#reset")
+
+	p.openCause("backup-agent")
+	p.choose("#client", "backup-agent (backup/backup-agent)")
+	p.click("#requests tr:nth-child(9) button")
+	assert.Contains(t, p.text("#detail .totals"), "no order in time")
+	assert.Greater(t, p.count("#detail .stacked > *"), 1)
+	assert.Zero(t, p.count("#detail .waterfall"))
+	p.screenshot("cluster-request")
+	p.choose("#server", "cp-2")
+	assert.Contains(t, p.text("#requests-note"), "No slow or failed request")
+	assert.Zero(t, p.count("#detail .totals"))
+}
+
+func TestReportPageKeepsItsViewInTheURL(t *testing.T) {
+	p := openRecording(t)
+	view := func(p *page) string {
+		return p.text("main") + evaluate[string](p, `[...document.querySelectorAll("select, #failed")].map((c) => [c.value, c.checked]).join()`)
+	}
+	p.openCause("disk was slow")
+	p.choose("#server", "cp-1")
+	p.click("#failed")
+	p.click("#zoom-in")
+	before := view(p)
+	p.click("#requests button")
+	assert.Equal(t, view(p), view(openPage(t, evaluate[string](p, "location.href"))))
+	p.back()
+	assert.Equal(t, before, view(p))
+
+	p.do(chromedp.Navigate(evaluate[string](p, `location.href.split("#")[0] + "?#start=x&end=-1e99&incident=99&request=1.5"`)))
+	assert.Equal(t, 14, p.count("#timeline .shade"), "a broken link shows the whole log")
+}
+
+func TestReportPagePansToAnotherIncident(t *testing.T) {
+	p := openRecording(t)
+	p.openCause("etcd is out of space")
+	for range 2 {
+		p.dragMouse("#timeline .etcd .track", 380)
+		p.dragMouse("#timeline .etcd .track", 380)
+	}
+	assert.Contains(t, p.text("#incident"), "a server was frozen")
+
+	p.do(chromedp.EmulateViewport(390, 844, chromedp.EmulateTouch))
+	assert.Greater(t, evaluate[int](p, `document.querySelector("#timeline .lease .name").clientWidth`), 350)
+	assert.Equal(t, 390, evaluate[int](p, "document.documentElement.scrollWidth"))
+	axis := p.text("#timeline .tick")
+	p.dragFinger("#timeline .etcd .track", 150)
+	assert.NotEqual(t, axis, p.text("#timeline .tick"))
+	p.openCause("disk was slow")
+	p.screenshot("cluster-phone")
+
+	p.do(chromedp.EmulateViewport(1280, 900))
+	p.screenshot("cluster-light")
+	p.setMedia("print")
+	assert.Equal(t, "exact", evaluate[string](p, `getComputedStyle(document.querySelector("#timeline .bar")).printColorAdjust`))
+	p.screenshot("cluster-print")
 }
 
 func TestReportPageOfOtherLogs(t *testing.T) {
@@ -94,19 +197,23 @@ func TestReportPageOfOtherLogs(t *testing.T) {
 	}
 }
 
-func TestReportPageOfFiftyThousandBlocks(t *testing.T) {
+func TestReportPageOfFiftyThousandBlocksAndFiveThousandNodes(t *testing.T) {
 	var requests []logtest.Request
 	for stall := range 500 {
 		crowd := logtest.Crowd(100, time.Duration(stall)*time.Minute, 3*time.Second)
 		for i := range crowd {
-			crowd[i].Path, crowd[i].TimedOut = logtest.LeasePath("kube-node-lease", fmt.Sprint("node", i)), i == stall%100
+			crowd[i].Path, crowd[i].TimedOut = logtest.LeasePath("kube-node-lease", fmt.Sprint("node", stall%50*100+i)), i == stall%100
+		}
+		if stall == 0 {
+			crowd[0].Path, crowd[0].Took = logtest.LeasePath("kube-system", "kube-scheduler"), 10*time.Second
 		}
 		requests = slices.Concat(requests, crowd)
 	}
 	p := openReport(t, logtest.Print(requests...))
 	assert.Contains(t, p.text("header"), "leave out 40000 of 50000 requests")
 	p.press("#zoom", kb.Home)
-	assert.Contains(t, p.text("#timeline-note"), "60 more lanes are left out")
+	assert.Contains(t, p.text("#timeline-note"), "more lanes are left out")
+	assert.Contains(t, p.text("#timeline .lane:nth-child(2)"), "kube-system/kube-scheduler", "lost leases come first")
 	assert.Equal(t, "100 of 10000 shown.", p.text("#requests-note"))
 	assert.Less(t, p.count("*"), 20_000, "what keeps it usable is a bound on its nodes")
 	t.Logf("drawing the whole log took %.0f ms", evaluate[float64](p, "(() => { const t = performance.now(); draw(); document.body.offsetHeight; return performance.now() - t; })()"))

@@ -84,7 +84,7 @@ func (r *reader) readRecord(record plog.LogRecord) {
 
 func factOf(record plog.LogRecord) incident.Fact {
 	attrs, at := record.Attributes(), record.Timestamp().AsTime()
-	line := incident.Line{File: text(attrs, attr.LogFileName), Time: at, Text: quote(record)}
+	line := incident.Line{File: text(attrs, attr.LogFileName), Time: at, Severity: record.SeverityText(), Text: quote(record)}
 	if number, ok := attrs.Get(lineNumber); ok {
 		line.Number = int(number.Int())
 	}
@@ -121,7 +121,9 @@ func requestOf(record plog.LogRecord, seen incident.Witness) *incident.Request {
 func (r *reader) addRequest(request *incident.Request, record plog.LogRecord) {
 	request.Name = request.Method + " " + request.Resource()
 	if r.keep.Detail {
-		request.Lines = []string{plaintext.Shorten(safeText(record), maxDetail)}
+		line := request.Line
+		line.Text = plaintext.Shorten(safeText(record), maxDetail)
+		request.Lines = []incident.Line{line}
 	}
 	r.Requests = append(r.Requests, request)
 }

@@ -170,6 +170,9 @@ func (r *reader) readAuditSpan(request *incident.Request, span ptrace.Span) {
 		return
 	}
 
+	if r.keep.Detail {
+		request.Totals = Totals(attrs)
+	}
 	phase := text(attrs, attr.TracePhase)
 	request.Webhook = text(attrs, attr.WebhookName)
 	// With no annotations, a write whose webhook failed is taken to have waited for that.
@@ -187,6 +190,17 @@ func (r *reader) readAuditSpan(request *incident.Request, span ptrace.Span) {
 		request.InResponse = request.Duration()
 	}
 	r.Requests = append(r.Requests, request)
+}
+
+// Totals returns an audit span's latencies, without the one that is the whole request's.
+func Totals(attrs pcommon.Map) (totals []incident.Total) {
+	prefix, suffix, _ := strings.Cut(attr.LatencyMS, "NAME")
+	for key, millis := range attrs.All() {
+		if name, ok := strings.CutPrefix(key, prefix); ok && key != attr.Latency("total") {
+			totals = append(totals, incident.Total{Name: strings.TrimSuffix(name, suffix), Length: time.Duration(millis.Double() * float64(time.Millisecond))})
+		}
+	}
+	return totals
 }
 
 // readEventError finds etcd's error in the status of an audit event that failed.

@@ -72,7 +72,7 @@ func (r *Redactor) Deadlines(d incident.Deadlines) incident.Deadlines {
 func (r *Redactor) Evidence(e *incident.Evidence) {
 	s := &e.Source
 	s.Node, s.Cluster = r.name("node", s.Node), r.name("cluster", s.Cluster)
-	s.Name = r.name("file", s.Name)
+	s.Name, s.Program = r.name("file", s.Name), r.name("client", s.Program)
 	for _, request := range e.Requests {
 		r.request(request)
 	}
@@ -164,7 +164,10 @@ func (r *Redactor) Claims(claims []incident.Claim) {
 // Detail redacts a request's spans and lines.
 func (r *Redactor) Detail(q *incident.Request) {
 	for i := range q.Lines {
-		q.Lines[i] = r.Text(q.Lines[i])
+		q.Lines[i].File, q.Lines[i].Text = r.File(q.Lines[i].File), r.Text(q.Lines[i].Text)
+	}
+	for i := range q.Totals {
+		q.Totals[i].Name = r.Text(strings.ReplaceAll(q.Totals[i].Name, "_", "-"))
 	}
 	for i := range q.Spans {
 		q.Spans[i].Name, q.Spans[i].Failure = r.Text(q.Spans[i].Name), r.Text(q.Spans[i].Failure)

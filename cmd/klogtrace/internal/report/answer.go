@@ -60,17 +60,22 @@ func (r *Report) headline() []string {
 }
 
 func (r *Report) losses() string {
-	lost, certain := lostNames(r.found...)
+	all, _ := lostNames(r.found...)
+	lost, certain := lostNames(r.found[0])
 	verdict := "lost or likely lost"
 	switch {
-	case len(lost) == 0:
+	case len(lost) == 0: // the worst incident is one that lost a lease, if any did
 		return "This input shows no lost lease."
 	case certain == 0:
 		verdict = "likely lost"
 	case certain == len(lost):
 		verdict = "lost"
 	}
-	return fmt.Sprintf("%s %s: %s.", plaintext.Count(len(lost), "lease"), verdict, plaintext.Some(lost, 2))
+	text := fmt.Sprintf("%s %s: %s.", plaintext.Count(len(lost), "lease"), verdict, plaintext.Some(lost, 2))
+	if len(all) > len(lost) {
+		text += fmt.Sprintf(" Other incidents cost %d more.", len(all)-len(lost))
+	}
+	return text
 }
 
 func symptom(i *incident.Incident) string {
@@ -93,8 +98,12 @@ func symptom(i *incident.Incident) string {
 // scope says what was read.
 func (r *Report) scope() string {
 	s := &r.Summary
-	text := fmt.Sprintf("%s, %s, %s and %s in %s", plaintext.Count(s.Records, "record"), plaintext.Count(s.SlowRequests, "slow request"),
-		plaintext.Count(s.FailedRequests, "failed request"), plaintext.Count(len(r.found), "incident"), plaintext.Count(len(r.Logs), "log"))
+	counts := plaintext.Count(s.Records, "record")
+	if s.SlowRequests > 0 { // a log without blocks shows none, however many there were
+		counts += ", " + plaintext.Count(s.SlowRequests, "slow request")
+	}
+	text := fmt.Sprintf("%s, %s and %s in %s", counts, plaintext.Count(s.FailedRequests, "failed request"),
+		plaintext.Count(len(r.found), "incident"), plaintext.Count(len(r.Logs), "log"))
 	if !s.Start.IsZero() {
 		const layout = "2006-01-02 15:04"
 		text += fmt.Sprintf(", from %s to %s UTC", s.Start.UTC().Format(layout), s.End.UTC().Format(layout))

@@ -57,7 +57,7 @@ type Collector struct {
 func NewCollector(options Options) *Collector {
 	c := &Collector{
 		options: options, bounds: map[string]bool{}, unavailable: map[string]*unavailable{},
-		report:   Report{Logs: []Log{}, Incidents: []Incident{}, Stalls: []Stall{}, OtherLeases: []Lease{}},
+		report:   Report{Logs: []Log{}, Incidents: []Incident{}, Stalls: []Stall{}, OtherLeases: []Lease{}, marks: marks{tenures: map[string][]tenure{}}},
 		webhooks: map[string]*Webhook{}, clients: map[string]*Tally{}, resources: map[string]*Tally{}, inStall: map[*incident.Request]bool{},
 	}
 	if options.Redact {
@@ -84,6 +84,9 @@ func (c *Collector) Add(batch *telemetry.Batch, file witness.File) {
 		c.covered.Cover(evidence.Logged)
 		c.covered.Cover(evidence.Audited)
 		c.report.addLog(name, evidence)
+		if c.options.Detail {
+			c.report.marks.addPulses(evidence.Pulses)
+		}
 		c.analyzer.Add(evidence, time.Time{})
 	}
 }
@@ -140,6 +143,9 @@ func (c *Collector) addSign(sign *incident.Sign) {
 	if !c.options.Window.Touches(sign.Period) {
 		return
 	}
+	if c.options.Detail {
+		c.report.marks.addSign(sign)
+	}
 	switch sign.Kind {
 	case incident.WebhookFailed:
 		w := row(c.webhooks, sign.Name)
@@ -177,6 +183,9 @@ func (c *Collector) Finish(stats decode.Stats, misread []string) *Report {
 	for _, w := range c.analyzer.Writers() {
 		if w.IsServer() {
 			r.Summary.Servers = append(r.Summary.Servers, w.Name)
+		}
+		if w.IsServer() || w.Program == decode.Etcd {
+			r.lanes = append(r.lanes, laneOf(w))
 		}
 	}
 	slices.SortFunc(r.Logs, byFile)
@@ -219,6 +228,14 @@ func (c *Collector) redactQuotes(misread []string) (redacted []string) {
 	}
 	for _, problem := range c.report.Standing {
 		problem.Lines[0].Text = c.redactor.Text(problem.Lines[0].Text)
+	}
+	for _, sign := range c.report.marks.signs {
+		sign.Line.Text = c.redactor.Text(sign.Line.Text)
+	}
+	for _, tenures := range c.report.marks.tenures {
+		for i := range tenures {
+			tenures[i].Line.Text = c.redactor.Text(tenures[i].Line.Text)
+		}
 	}
 	for _, shown := range c.report.shown {
 		c.redactor.Detail(shown.Request)

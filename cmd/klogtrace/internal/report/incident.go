@@ -57,10 +57,7 @@ func newIncident(i *incident.Incident) Incident {
 	out := Incident{
 		Start: Time{i.Start}, End: Time{i.End}, Severity: i.Severity, Cause: i.Cause.Name, Reason: i.Cause.Reason,
 		Servers: serverLabels(i), Requests: len(i.Requests), Failed: incident.Failures(i.Requests),
-		Culprits: []Culprit{}, Evidence: []Claim{}, Advice: append([]string{}, i.Advice...), Leases: []IncidentLease{},
-	}
-	for _, c := range i.Culprits {
-		out.Culprits = append(out.Culprits, Culprit(c))
+		Culprits: culpritsOf(i), Evidence: []Claim{}, Advice: append([]string{}, i.Advice...), Leases: []IncidentLease{},
 	}
 	for _, c := range slices.Concat(i.Evidence, i.Harm, i.Before) {
 		out.Evidence = append(out.Evidence, newClaim(c))
@@ -72,6 +69,14 @@ func newIncident(i *incident.Incident) Incident {
 		})
 	}
 	return out
+}
+
+func culpritsOf(i *incident.Incident) []Culprit {
+	culprits := []Culprit{}
+	for _, c := range i.Culprits {
+		culprits = append(culprits, Culprit(c))
+	}
+	return culprits
 }
 
 func newClaim(c incident.Claim) Claim {

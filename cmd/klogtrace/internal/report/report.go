@@ -36,6 +36,8 @@ type Report struct {
 	// shown are the requests for the HTML page, of all that there were.
 	shown []shownRequest
 	total int
+	lanes []pageLane
+	marks marks
 
 	window   window.Window
 	redacted bool

@@ -14,6 +14,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
@@ -139,13 +140,10 @@ func bar(p, whole incident.Period) string {
 }
 
 func (t *trace) latencies(out io.Writer) {
-	prefix, suffix, _ := strings.Cut(attr.LatencyMS, "NAME")
 	var totals []string
 	for _, span := range t.spans {
-		for key, value := range span.Attributes().All() {
-			if name, ok := strings.CutPrefix(key, prefix); ok {
-				totals = append(totals, fmt.Sprintf("%s %.3f s", plaintext.Line(strings.TrimSuffix(name, suffix)), value.Double()/1000))
-			}
+		for _, total := range fromotlp.Totals(span.Attributes()) {
+			totals = append(totals, fmt.Sprintf("%s %.3f s", plaintext.Line(total.Name), total.Length.Seconds()))
 		}
 	}
 	if len(totals) > 0 {

@@ -1,68 +1,68 @@
+// Draws every witness on one time axis.
+import { data, overlaps } from "./data.js";
+import { bar, byId, clock, dateAndClock, element, place, seconds, titled, verdictLabel } from "./dom.js";
+import { firstLanes, lanesInView, spotOf, stack } from "./lanes.js";
+import { selectMark, selectRequest, state } from "./state.js";
+
 const MAX_LANES = 40;
-// Bars that fall on the same spot of a lane are drawn once, which bounds the nodes on the page.
-const SPOTS = 200;
-const VERDICTS = ["delayed", "at_risk", "likely_lost"];
+const ROW_HEIGHT = 16;
+const AXIS_STEPS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 3 * 3600, 12 * 3600, 86400, 7 * 86400, 30 * 86400, 365 * 86400];
 
-function groupIntoLanes(requests, stalls) {
-  const verdicts = new Map();
-  for (const lease of stalls.flatMap((stall) => stall.leases)) {
-    const key = `${lease.server} ${leaseName(lease.namespace, lease.name)}`;
-    verdicts.set(key, Math.max(verdicts.get(key) ?? -1, VERDICTS.indexOf(lease.verdict)));
-  }
-  const lanes = new Map();
-  for (const request of requests) {
-    const name = request.lease ? leaseName(request.namespace, request.object) : request.client;
-    const key = `${request.server} ${name}`;
-    if (!lanes.has(key)) lanes.set(key, { name, server: request.server, verdict: verdicts.get(key) ?? -1, failures: 0, requests: [] });
-    const lane = lanes.get(key);
-    lane.requests.push(request);
-    if (request.failure) lane.failures++;
-  }
-  return [...lanes.values()].sort((a, b) => b.verdict - a.verdict || Math.sign(b.failures) - Math.sign(a.failures) || a.name.localeCompare(b.name));
-}
-
-function axis(range) {
-  const length = range.end - range.start;
-  const steps = [0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 3 * 3600, 12 * 3600, 86400, 7 * 86400, 30 * 86400, 365 * 86400];
-  const most = Math.max(2, Math.min(8, byId("timeline").clientWidth / 150));
-  const step = 1000 * (steps.find((s) => length / (s * 1000) <= most) ?? length / 1000);
+function axis() {
+  const length = state.end - state.start;
+  const most = Math.max(3, Math.min(8, byId("timeline").clientWidth / 150));
+  const step = 1000 * (AXIS_STEPS.find((s) => length / (s * 1000) <= most) ?? length / 1000);
   const track = element("div", "track");
-  for (let at = Math.ceil(range.start / step) * step; at < range.end - length / 12; at += step) {
+  for (let at = Math.ceil(state.start / step) * step; at < state.end - length / 12; at += step) {
     const label = step >= 43200000 ? dateAndClock(at).slice(0, 10) : clock(at).slice(0, step < 1000 ? 10 : 8);
-    track.append(place(element("span", "tick", label), at, at, range));
+    track.append(place(element("span", "tick", label), at, at, state));
   }
-  return element("div", "lane", element("div", "name quiet", `${dateAndClock(range.start).slice(0, 10)}, UTC`), track);
+  return element("div", "lane", element("div", "name quiet", `${dateAndClock(state.start).slice(0, 10)}, UTC`), track);
 }
 
-function drawLane(lane, range, view) {
-  const track = element("div", "track");
-  const spot = (at) => Math.round((SPOTS * (at - range.start)) / (range.end - range.start));
-  const drawnUntil = { failed: -Infinity, slow: -Infinity };
-  for (const request of lane.requests) {
-    const kind = request.failure ? "failed" : "slow";
-    if (spot(request.end) <= drawnUntil[kind] && request !== view.selected) continue;
-    drawnUntil[kind] = Math.max(drawnUntil[kind], spot(request.end));
-    const node = bar(request, request.start, request.end, range);
-    node.classList.toggle("selected", request === view.selected);
-    node.title = `${request.name}, ${seconds(request.end - request.start)}${request.failure ? `: ${request.failure}` : ""}`;
-    node.addEventListener("click", () => view.select(request));
-    track.append(node);
-  }
-  const label = element("span", "", view.manyServers ? `${lane.name} on ${lane.server}` : lane.name);
-  label.title = `${lane.name} on ${lane.server}`;
-  return element("div", "lane", element("div", "name", label, lane.verdict > 0 ? verdictLabel(VERDICTS[lane.verdict]) : ""), track);
+// oncePerSpot keeps the first of the items that would be drawn on top of each other.
+function oncePerSpot(items) {
+  return [...new Map(items.toReversed().map((item) => [spotOf(item.start), item])).values()];
 }
 
-function drawTimeline(requests, stalls, range, view) {
-  const lanes = groupIntoLanes(requests, stalls);
-  const shades = element("div", "shades");
-  const shaded = new Set();
-  for (const stall of stalls) {
-    const spot = Math.round((2 * SPOTS * (stall.from - range.start)) / (range.end - range.start));
-    if (!shaded.has(spot)) shades.append(place(element("div", "shade"), stall.from, stall.to, range));
-    shaded.add(spot);
-  }
-  byId("timeline").replaceChildren(axis(range), ...lanes.slice(0, MAX_LANES).map((lane) => drawLane(lane, range, view)), shades);
-  byId("timeline-note").textContent =
-    lanes.length > MAX_LANES ? ` · ${lanes.length - MAX_LANES} more lanes are left out; zoom or filter to see them.` : "";
+function requestBar(request, row) {
+  const outcome = request.failure ? `: ${request.failure}` : "";
+  const node = titled(bar(request, request.start, request.end, state),
+    `${request.name} from ${request.client} on ${request.server}, ${seconds(request.end - request.start)}${outcome}`);
+  node.style.top = `${3 + row * ROW_HEIGHT}px`;
+  node.classList.toggle("selected", request.index === state.request);
+  node.addEventListener("click", () => selectRequest(request));
+  return node;
+}
+
+function markSign(mark) {
+  const node = titled(place(element("div", mark.grave ? "mark grave" : "mark"), mark.start, mark.end, state), `${clock(mark.end)}: ${mark.says}`);
+  node.addEventListener("click", () => selectMark(mark));
+  return node;
+}
+
+function drawLane(lane) {
+  const rows = stack(lane);
+  const track = element("div", "track",
+    ...oncePerSpot(lane.gaps).map((gap) => place(element("div", "gap"), gap.start, gap.end, state)),
+    ...rows.flatMap((requests, row) => requests.map((request) => requestBar(request, row))),
+    ...oncePerSpot(lane.marks).map(markSign));
+  track.style.height = `${4 + Math.max(rows.length, 1) * ROW_HEIGHT}px`;
+
+  const hidden = lane.requests.length - rows.flat().length;
+  const name = lane.kind === "lease" ? lane.name : `${lane.kind === "etcd" ? "etcd" : "kube-apiserver"} on ${lane.name}`;
+  return element("div", `lane ${lane.kind}`,
+    element("div", "name", titled(element("span", "", name), name),
+      hidden > 0 ? titled(element("span", "quiet", `+${hidden}`), `${hidden} more requests do not fit. The list below has them.`) : "",
+      lane.verdict && lane.verdict !== "delayed" ? verdictLabel(lane.verdict) : ""),
+    track);
+}
+
+export function drawTimeline(requests) {
+  const lanes = lanesInView(requests);
+  const shades = oncePerSpot(data.incidents.filter((incident) => overlaps(incident, state)))
+    .map((incident) => place(element("div", "shade"), incident.start, incident.end, state));
+  byId("timeline").replaceChildren(axis(), ...firstLanes(lanes, MAX_LANES).map(drawLane), element("div", "shades", ...shades));
+  const left = lanes.length - MAX_LANES;
+  byId("timeline-note").textContent = left > 0 ? ` · ${left} more lanes are left out; zoom or filter to see them.` : "";
 }
