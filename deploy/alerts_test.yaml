@@ -49,3 +49,41 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations: {summary: "The pipeline on a refuses data, so the log is not being read."}
+
+  - name: a stall that goes on, and a first loss whose series was never zero
+    interval: 1m
+    input_series:
+      - {series: 'kube_stall_active{kube_stall_server="a"}', values: 0 1 0}
+      - {series: 'kube_lease_verdicts_total{kube_stall_server="a",kube_lease_purpose="leader_election",kube_lease_verdict="likely_lost"}', values: _ _ 1x30}
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: KubeAPIServerStalled
+        exp_alerts: [{exp_labels: {severity: warning, kube_stall_server: a}, exp_annotations: {summary: a is stalled now.}}]
+      - {eval_time: 2m, alertname: KubeAPIServerStalled}
+      - eval_time: 2m
+        alertname: KubeLeaseLikelyLost
+        exp_alerts:
+          - exp_labels: {severity: critical, kube_stall_server: a, kube_lease_purpose: leader_election}
+            exp_annotations:
+              summary: A leader_election lease was likely lost on a.
+              description: The kube.lease.at_risk event and the "API server stall" span name the lease. A standby looks the same as a holder.
+      - {eval_time: 13m, alertname: KubeLeaseLikelyLost}
+
+  - name: a full queue, and a back end that refuses both signals
+    interval: 1m
+    input_series:
+      - {series: 'otelcol_exporter_queue_size{instance="a",exporter="e"}', values: 95x30}
+      - {series: 'otelcol_exporter_queue_capacity{instance="a",exporter="e"}', values: 100x30}
+      - {series: 'otelcol_exporter_send_failed_spans{instance="b",exporter="e"}', values: 0+5x30}
+      - {series: 'otelcol_exporter_send_failed_log_records{instance="b",exporter="e"}', values: 0+5x30}
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: KlogtraceQueueFull
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, exporter: e}
+            exp_annotations: {summary: "The queue of e on a is full, so the log is not being read."}
+      - eval_time: 15m
+        alertname: KlogtraceDropsData
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: b, exporter: e}
+            exp_annotations: {summary: e on b dropped data that its back end refused. Check its credentials and limits.}

@@ -1,7 +1,9 @@
 package kubestallconnector
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"go.opentelemetry.io/collector/component"
@@ -21,14 +23,19 @@ const (
 	shutdownGrace = 5 * time.Second
 	// maxUnsent bounds the findings that wait for a pipeline. Past it the oldest are dropped.
 	maxUnsent = 1024
+	// A batch ends at maxRecords records or maxMeters resources. That keeps it under gRPC's 4 MB, though an incident's record can have 64 KB.
+	maxRecords, maxMeters = 50, 200
 )
 
-// finding is a stall, or a lease that was likely lost outside any.
+// finding is an incident, a stall, or a lease that was likely lost outside any stall.
 type finding struct {
 	resource pcommon.Resource
 	*incident.Diagnosis
-	stall  *incident.Stall
-	leases []*incident.Lease
+	incident *incident.Incident
+	stall    *incident.Stall
+	leases   []*incident.Lease
+	// continues says that it only has more leases of the stall before it.
+	continues bool
 }
 
 // stallConnector analyses and sends on its own goroutine, so it never fails a pipeline or keeps one waiting.
@@ -47,12 +54,13 @@ type stallConnector struct {
 	// These belong to the ticker's goroutine.
 	analyzer                        *incident.Analyzer
 	meters                          meters
+	clusters                        clusterMeters
 	found, unsentTraces, unsentLogs []finding
 	metricsSent                     time.Time
 }
 
 func newStallConnector(logger *zap.Logger, config *Config) *stallConnector {
-	c := &stallConnector{logger: logger, wait: config.Wait, meters: meters{}}
+	c := &stallConnector{logger: logger, wait: config.Wait, meters: meters{}, clusters: clusterMeters{}}
 	c.analyzer = incident.NewAnalyzer(incident.Options{
 		Deadlines: config.deadlines(), Found: c.addIncident, Slow: c.meters.addSlow, Failed: c.meters.addFailed,
 		Bound: func(sentence string) { logger.Warn(sentence) },
@@ -65,8 +73,15 @@ func (c *stallConnector) addIncident(found *incident.Incident) {
 		m := c.meters.of(server)
 		f.resource, f.Diagnosis = m.resource, &found.Diagnosis
 		m.addFinding(f)
-		c.found = append(c.found, f)
+		for rest := f.leases; !f.continues || len(rest) > 0; f.continues = true {
+			n := min(len(rest), maxRecords)
+			f.leases, rest = rest[:n], rest[n:]
+			c.found = append(c.found, f)
+		}
 	}
+	cluster := c.clusters.of(found.Cluster)
+	cluster.add(found)
+	c.found = append(c.found, finding{resource: cluster.resource, incident: found})
 	for _, s := range found.Stalls {
 		add(s.Server, finding{stall: s, leases: s.Leases})
 	}
@@ -111,9 +126,6 @@ func (c *stallConnector) readInbox() {
 func (c *stallConnector) send(ctx context.Context) {
 	found := c.found
 	c.found = nil
-	refresh := time.Since(c.metricsSent) >= metricsEvery
-	due := c.meters.track(c.analyzer.Writers(), refresh)
-
 	if c.traces != nil {
 		c.unsentTraces = c.offer("incident spans", append(c.unsentTraces, found...), func(findings []finding) error {
 			if traces := incidentSpans(findings); traces.SpanCount() > 0 {
@@ -127,32 +139,48 @@ func (c *stallConnector) send(ctx context.Context) {
 			return c.logs.ConsumeLogs(ctx, events(findings, time.Now()))
 		})
 	}
+	c.sendMetrics(ctx)
+}
+
+func (c *stallConnector) sendMetrics(ctx context.Context) {
+	now, writers := time.Now(), c.analyzer.Writers()
+	refresh := now.Sub(c.metricsSent) >= metricsEvery
 	if refresh {
-		c.metricsSent = time.Now()
+		c.metricsSent = now
 	}
-	if c.metrics != nil && len(due) > 0 {
-		// The sums are cumulative, so the next ones make up for these.
-		if err := c.metrics.ConsumeMetrics(ctx, buildMetrics(due, time.Now())); err != nil {
-			c.logger.Warn("The pipeline refused metrics", zap.Error(err))
-		}
+	clusters, servers := c.clusters.track(writers, refresh), c.meters.track(writers, c.analyzer.Stalled(now), refresh)
+	if c.metrics == nil {
+		return
+	}
+	var err error
+	for batch := range slices.Chunk(clusters, maxMeters) {
+		err = cmp.Or(c.metrics.ConsumeMetrics(ctx, clusterMetrics(batch, now)), err)
+	}
+	for batch := range slices.Chunk(servers, maxMeters) {
+		err = cmp.Or(c.metrics.ConsumeMetrics(ctx, serverMetrics(batch, now)), err)
+	}
+	if err != nil { // the sums are cumulative, so the next ones make up for these
+		c.logger.Warn("The pipeline refused metrics", zap.Error(err))
 	}
 }
 
-// offer returns the findings to offer again.
+// offer passes the findings on in batches, and returns those to offer again.
 func (c *stallConnector) offer(what string, findings []finding, consume func([]finding) error) []finding {
-	if len(findings) == 0 {
-		return nil
+	for len(findings) > 0 {
+		n := 0
+		for records := 0; n < len(findings) && records < maxRecords; n++ {
+			records += 1 + len(findings[n].leases)
+		}
+		err := consume(findings[:n])
+		if err != nil && !refusal.IsFinal(err) {
+			dropped := max(len(findings)-maxUnsent, 0)
+			c.logger.Warn("The pipeline refused "+what+"; they will be offered again", zap.Int("oldest_dropped", dropped), zap.Error(err))
+			return findings[dropped:]
+		}
+		if err != nil {
+			c.logger.Error("The pipeline refused "+what+" for good; they are dropped", zap.Error(err))
+		}
+		findings = findings[n:]
 	}
-	err := consume(findings)
-	switch {
-	case err == nil:
-		return nil
-	case refusal.IsFinal(err):
-		c.logger.Error("The pipeline refused "+what+" for good; they are dropped", zap.Error(err))
-		return nil
-	default:
-		dropped := max(len(findings)-maxUnsent, 0)
-		c.logger.Warn("The pipeline refused "+what+"; they will be offered again", zap.Int("oldest_dropped", dropped), zap.Error(err))
-		return findings[dropped:]
-	}
+	return nil
 }

@@ -40,9 +40,14 @@ type harness struct {
 
 func withHarness(t *testing.T, test func(*testing.T, *harness)) {
 	t.Helper()
+	withConfig(t, createDefaultConfig().(*Config), test)
+}
+
+func withConfig(t *testing.T, config *Config, test func(*testing.T, *harness)) {
+	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		h, f, ctx := &harness{t: t}, NewFactory(), t.Context()
-		set, config := connectortest.NewNopSettings(metadata.Type), f.CreateDefaultConfig()
+		set := connectortest.NewNopSettings(metadata.Type)
 		addTraces := func(c connector.Traces, err error) {
 			require.NoError(t, err)
 			h.fromTraces = append(h.fromTraces, c)
@@ -104,18 +109,25 @@ func (h *harness) series(name string, keys ...string) map[string]int64 {
 		}
 		values[fmt.Sprint(labels)] += n
 	}
-	all := h.metrics.AllMetrics()
-	for _, metric := range all[len(all)-1].ResourceMetrics().At(0).ScopeMetrics().At(0).Metrics().All() {
-		switch {
-		case metric.Name() != name:
-		case metric.Type() == pmetric.MetricTypeSum:
-			for _, point := range metric.Sum().DataPoints().All() {
-				add(logtest.Attrs(point.Attributes()), point.IntValue())
+	var latest pmetric.Metric
+	for _, batch := range h.metrics.AllMetrics() {
+		for _, metric := range batch.ResourceMetrics().At(0).ScopeMetrics().At(0).Metrics().All() {
+			if metric.Name() == name {
+				latest = metric
 			}
-		default:
-			for _, point := range metric.Histogram().DataPoints().All() {
-				add(logtest.Attrs(point.Attributes()), int64(point.Count()))
-			}
+		}
+	}
+	switch latest.Type() {
+	case pmetric.MetricTypeGauge:
+		point := latest.Gauge().DataPoints().At(0)
+		add(logtest.Attrs(point.Attributes()), point.IntValue())
+	case pmetric.MetricTypeSum:
+		for _, point := range latest.Sum().DataPoints().All() {
+			add(logtest.Attrs(point.Attributes()), point.IntValue())
+		}
+	default:
+		for _, point := range latest.Histogram().DataPoints().All() {
+			add(logtest.Attrs(point.Attributes()), int64(point.Count()))
 		}
 	}
 	return values
@@ -128,7 +140,7 @@ func TestLiveVerdictsAreTheReports(t *testing.T) {
 		var leases []*incident.Lease
 		for _, f := range analyse(log) {
 			if s := f.stall; s != nil {
-				want = append(want, fmt.Sprintln(s.Start, s.End, f.Cause.Name, len(s.Requests)))
+				want = append(want, fmt.Sprintln(s.Start, s.End, f.StallCause(), len(s.Requests)))
 			}
 			leases = append(leases, f.leases...)
 		}
@@ -163,7 +175,7 @@ func lostScheduler() *logtest.Result {
 // analyse returns the findings in a whole log, as the command would have them.
 func analyse(log *logtest.Result) []finding {
 	group := log.Logs.ResourceLogs().At(0)
-	c := &stallConnector{meters: meters{}}
+	c := &stallConnector{meters: meters{}, clusters: clusterMeters{}}
 	c.meters.meet(fromotlp.Records(group, fromotlp.Keep{}), group.Resource())
 	for _, found := range logtest.Analyse(incident.Deadlines{}, log) {
 		c.addIncident(found)
@@ -177,13 +189,13 @@ func TestIncidentSpanAndEventsKeepTheirNames(t *testing.T) {
 }
 
 func TestIncidentOfAForgottenServerIsStillReported(t *testing.T) {
-	c := &stallConnector{meters: meters{}}
+	c := &stallConnector{meters: meters{}, clusters: clusterMeters{}}
 	for _, found := range logtest.Analyse(incident.Deadlines{}, lostScheduler()) {
 		c.meters.addSlow(found.Requests[0])
 		clear(c.meters)
 		c.addIncident(found)
 	}
-	assert.Len(t, c.found, 1)
+	assert.Len(t, c.found, 2)
 }
 
 func TestLinksAreBoundedAndFailuresComeFirst(t *testing.T) {
@@ -233,7 +245,7 @@ func TestRefusedFindingsAreOfferedAgain(t *testing.T) {
 		h.sink.Refuse(nil, nil)
 		got := h.wait(time.Minute)
 		assert.Len(t, got.Spans, 1)
-		assert.Len(t, got.Records, 2)
+		assert.Len(t, got.Records, 3)
 	})
 }
 

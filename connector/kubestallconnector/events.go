@@ -14,9 +14,9 @@ import (
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
-const stallEvent, leaseEvent = "kube.stall", "kube.lease.at_risk"
+const incidentEvent, stallEvent, leaseEvent = "kube.incident", "kube.stall", "kube.lease.at_risk"
 
-// events gives one record for each stall, and one for each lease that was at risk or likely lost.
+// events gives one record for each incident, one for each stall, and one for each lease that was at risk or likely lost.
 func events(findings []finding, now time.Time) plog.Logs {
 	logs := plog.NewLogs()
 	for _, f := range findings {
@@ -44,7 +44,10 @@ func events(findings []finding, now time.Time) plog.Logs {
 			}
 			return record.Attributes()
 		}
-		if f.stall != nil {
+		if i := f.incident; i != nil {
+			putIncident(add(incidentEvent, i.End, i.Severity == incident.Critical, describeIncident(i)), i)
+		}
+		if f.stall != nil && !f.continues {
 			putStall(add(stallEvent, f.stall.End, len(lostLeases(f.stall)) > 0, describeStall(f)), f)
 		}
 		for _, lease := range f.leases {

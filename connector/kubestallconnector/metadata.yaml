@@ -2,7 +2,7 @@ display_name: Kube Stall Connector
 type: kube_stall
 github_project: klogtrace/klogtrace
 
-description: Finds API server stalls and the leases at risk in them, and reports them as spans, events and metrics.
+description: Finds a control plane's incidents, stalls and lost leases, and reports them as spans, events and metrics.
 
 status:
   disable_codecov_badge: true

@@ -18,8 +18,8 @@ const maxResources, otherResource = 64, "other"
 
 var durationBounds = []float64{1, 2, 5, 10, 15, 30, 60, 120}
 
-// labels are the one or two attribute values of a series.
-type labels [2]string
+// labels are the attribute values of a series.
+type labels [3]string
 
 // meter holds one server's cumulative sums.
 type meter struct {
@@ -29,6 +29,8 @@ type meter struct {
 	changed  bool
 	// shown is false for etcd, and for a client that has lost no lease.
 	shown bool
+	// stalled says that the server is in a stall now.
+	stalled bool
 
 	stalls, verdicts, slow, failed map[labels]int64
 	lengths                        map[string]*histogram
@@ -120,8 +122,9 @@ func (m *meter) count(series map[labels]int64, r *incident.Request) {
 }
 
 // track returns the meters that changed, or all, and then keeps only those of servers.
-func (ms meters) track(servers []*incident.Writer, all bool) (due []*meter) {
-	for _, m := range ms {
+func (ms meters) track(servers []*incident.Writer, stalled map[string]bool, all bool) (due []*meter) {
+	for id, m := range ms {
+		m.changed, m.stalled = m.changed || m.stalled != stalled[id], stalled[id]
 		if m.shown && (all || m.changed) {
 			due = append(due, m)
 		}

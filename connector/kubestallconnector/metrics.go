@@ -12,16 +12,14 @@ import (
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
 
-func buildMetrics(due []*meter, now time.Time) pmetric.Metrics {
+func serverMetrics(due []*meter, now time.Time) pmetric.Metrics {
 	metrics := pmetric.NewMetrics()
 	for _, m := range due {
-		group := metrics.ResourceMetrics().AppendEmpty()
-		m.resource.CopyTo(group.Resource())
-		scope := group.ScopeMetrics().AppendEmpty()
-		scope.Scope().SetName(metadata.ScopeName)
-		w := metricWriter{meter: m, metrics: scope.Metrics(), now: pcommon.NewTimestampFromTime(now)}
+		w := newMetricWriter(metrics, m.resource, m.since, now)
+		w.ownerKey, w.owner = attr.StallServer, m.server
+		w.flag("kube.stall.active", "1 while the evidence so far shows a stall that has not ended.", m.stalled)
 		w.sum("kube.stalls", "{stall}", "Stalls that have ended.", m.stalls, attr.StallCause)
-		w.durations("kube.stall.duration", "Length of stalls.")
+		w.durations("kube.stall.duration", "Length of stalls.", m.lengths)
 		w.sum("kube.lease.verdicts", "{lease}", "Leases caught in a stall, or likely lost outside one.", m.verdicts, attr.LeaseVerdict, attr.LeasePurpose)
 		w.sum("kube.requests.slow", "{request}", "Requests that took 500 ms or more, streams aside.", m.slow, attr.APIResource, attr.TracePhase)
 		w.sum("kube.requests.failed", "{request}", "Requests that the log shows to have failed.", m.failed, attr.APIResource, attr.TracePhase)
@@ -29,10 +27,40 @@ func buildMetrics(due []*meter, now time.Time) pmetric.Metrics {
 	return metrics
 }
 
+func clusterMetrics(due []*clusterMeter, now time.Time) pmetric.Metrics {
+	metrics := pmetric.NewMetrics()
+	for _, m := range due {
+		w := newMetricWriter(metrics, m.resource, m.since, now)
+		w.ownerKey, w.owner = attr.K8sClusterName, m.name
+		w.sum("kube.incidents", "{incident}", "Incidents that have ended.", m.incidents, attr.IncidentSeverity, attr.IncidentCause, attr.IncidentReason)
+	}
+	return metrics
+}
+
 type metricWriter struct {
-	*meter
-	metrics pmetric.MetricSlice
-	now     pcommon.Timestamp
+	metrics    pmetric.MetricSlice
+	since, now pcommon.Timestamp
+	// The owner is on every point, since Prometheus keeps little of the resource.
+	ownerKey, owner string
+}
+
+func newMetricWriter(metrics pmetric.Metrics, resource pcommon.Resource, since, now time.Time) metricWriter {
+	group := metrics.ResourceMetrics().AppendEmpty()
+	resource.CopyTo(group.Resource())
+	scope := group.ScopeMetrics().AppendEmpty()
+	scope.Scope().SetName(metadata.ScopeName)
+	return metricWriter{metrics: scope.Metrics(), since: pcommon.NewTimestampFromTime(since), now: pcommon.NewTimestampFromTime(now)}
+}
+
+// flag has no unit, since Prometheus would add "_ratio" to a gauge of unit 1.
+func (w metricWriter) flag(name, description string, isSet bool) {
+	point := w.metric(name, "", description).SetEmptyGauge().DataPoints().AppendEmpty()
+	point.SetTimestamp(w.now)
+	point.Attributes().PutStr(w.ownerKey, w.owner)
+	point.SetIntValue(0)
+	if isSet {
+		point.SetIntValue(1)
+	}
 }
 
 func (w metricWriter) metric(name, unit, description string) pmetric.Metric {
@@ -52,28 +80,28 @@ func (w metricWriter) sum(name, unit, description string, series map[labels]int6
 	sum.SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
 	for _, values := range slices.SortedFunc(maps.Keys(series), func(a, b labels) int { return slices.Compare(a[:], b[:]) }) {
 		point := sum.DataPoints().AppendEmpty()
-		point.SetStartTimestamp(pcommon.NewTimestampFromTime(w.since))
+		point.SetStartTimestamp(w.since)
 		point.SetTimestamp(w.now)
 		point.SetIntValue(series[values])
-		point.Attributes().PutStr(attr.StallServer, w.server)
+		point.Attributes().PutStr(w.ownerKey, w.owner)
 		for i, key := range keys {
 			point.Attributes().PutStr(key, values[i])
 		}
 	}
 }
 
-func (w metricWriter) durations(name, description string) {
+func (w metricWriter) durations(name, description string, lengths map[string]*histogram) {
 	all := w.metric(name, "s", description).SetEmptyHistogram()
 	all.SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
-	for _, cause := range slices.Sorted(maps.Keys(w.lengths)) {
-		h, point := w.lengths[cause], all.DataPoints().AppendEmpty()
-		point.SetStartTimestamp(pcommon.NewTimestampFromTime(w.since))
+	for _, cause := range slices.Sorted(maps.Keys(lengths)) {
+		h, point := lengths[cause], all.DataPoints().AppendEmpty()
+		point.SetStartTimestamp(w.since)
 		point.SetTimestamp(w.now)
 		point.SetCount(h.count)
 		point.SetSum(h.sum)
 		point.ExplicitBounds().FromRaw(durationBounds)
 		point.BucketCounts().FromRaw(h.buckets)
-		point.Attributes().PutStr(attr.StallServer, w.server)
+		point.Attributes().PutStr(w.ownerKey, w.owner)
 		point.Attributes().PutStr(attr.StallCause, cause)
 	}
 }

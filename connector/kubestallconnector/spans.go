@@ -28,7 +28,7 @@ func incidentIDs(f finding) (pcommon.TraceID, pcommon.SpanID) {
 func incidentSpans(findings []finding) ptrace.Traces {
 	traces := ptrace.NewTraces()
 	for _, f := range findings {
-		if f.stall == nil {
+		if f.stall == nil || f.continues {
 			continue
 		}
 		group := traces.ResourceSpans().AppendEmpty()

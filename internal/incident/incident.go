@@ -20,6 +20,8 @@ type Incident struct {
 	Period
 	Diagnosis
 	Severity string
+	// Cluster is set when the incident is reported.
+	Cluster string
 	// Servers are those that felt it.
 	Servers  []*Writer
 	Requests []*Request
@@ -106,6 +108,11 @@ func (i *Incident) tidy() {
 		}
 	}
 	slices.SortFunc(i.Servers, func(a, b *Writer) int { return cmp.Or(cmp.Compare(a.Label(), b.Label()), cmp.Compare(a.ID, b.ID)) })
+}
+
+// ServerLabels names the servers that felt it. It never returns nil.
+func (i *Incident) ServerLabels() []string {
+	return distinct(i.Servers, (*Writer).Label)
 }
 
 // isUnnoticedUpkeep reports a server that was restarted in order, with no one the worse for it.

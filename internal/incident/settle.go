@@ -38,8 +38,13 @@ func (a *Analyzer) Settle(now time.Time, wait time.Duration) {
 		return func(f *Fact) bool { return now.Sub(f.arrived) >= age }
 	}
 	stale := expiry{olderThan(max(wait, reach)), olderThan(recall)}
-	due := func(facts []*Fact) bool {
-		return all(facts, olderThan(wait)) || slices.ContainsFunc(facts, olderThan(max(wait, MaxOpen)))
+	due := func(i *Incident, facts []*Fact) bool {
+		// Its next line may be on its way, and a verdict rests on them all.
+		quiet := max(wait, nextAnswer)
+		if i.Severity != Minor {
+			quiet = max(wait, nextFailure)
+		}
+		return all(facts, olderThan(quiet)) || slices.ContainsFunc(facts, olderThan(max(wait, MaxOpen)))
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.clusters)) {
 		c := a.clusters[name]
@@ -55,7 +60,7 @@ func (a *Analyzer) Settle(now time.Time, wait time.Duration) {
 // Flush reports everything, as at the end of the input.
 func (a *Analyzer) Flush() {
 	always := func(*Fact) bool { return true }
-	a.settle(expiry{always, always}, func([]*Fact) bool { return true })
+	a.settle(expiry{always, always}, func(*Incident, []*Fact) bool { return true })
 }
 
 // makeRoom keeps the bounds before evidence of the source is added.
@@ -68,28 +73,28 @@ func (a *Analyzer) makeRoom(source Source) {
 			delete(a.writers, s.ID)
 		}
 		forgotten := func(f *Fact) bool { return a.writers[f.Writer.ID] == nil }
-		a.settle(expiry{forgotten, forgotten}, func(facts []*Fact) bool { return slices.ContainsFunc(facts, forgotten) })
+		a.settle(expiry{forgotten, forgotten}, func(_ *Incident, facts []*Fact) bool { return slices.ContainsFunc(facts, forgotten) })
 	}
 	if a.held < MaxHeld {
 		return
 	}
 	call(a.options.Bound, fmt.Sprintf("Over %d requests and lines were waiting. The older ones were judged without the logs read after them.", MaxHeld))
 	leftBehind := func(f *Fact) bool { return !f.near(Instant(f.Writer.reading), reach) }
-	a.settle(expiry{leftBehind, leftBehind}, func(facts []*Fact) bool { return all(facts, leftBehind) })
+	a.settle(expiry{leftBehind, leftBehind}, func(_ *Incident, facts []*Fact) bool { return all(facts, leftBehind) })
 	if a.held >= MaxHeld*3/4 {
 		call(a.options.Bound, fmt.Sprintf("One incident passed the bound of %d requests and lines. It was cut in two, so its verdicts may be too mild.", MaxHeld))
 		a.Flush()
 	}
 }
 
-func (a *Analyzer) settle(stale expiry, due func([]*Fact) bool) {
+func (a *Analyzer) settle(stale expiry, due func(*Incident, []*Fact) bool) {
 	for _, name := range slices.Sorted(maps.Keys(a.clusters)) {
 		a.settleCluster(name, stale, due)
 	}
 }
 
 // settleCluster reports the incidents that are due, and lets go of their facts, and of the stale ones outside any.
-func (a *Analyzer) settleCluster(name string, stale expiry, due func([]*Fact) bool) {
+func (a *Analyzer) settleCluster(name string, stale expiry, due func(*Incident, []*Fact) bool) {
 	c := a.clusters[name]
 	if c.changed {
 		c.incidents, c.changed = c.analyse(), false
@@ -98,12 +103,13 @@ func (a *Analyzer) settleCluster(name string, stale expiry, due func([]*Fact) bo
 	reported := map[*Fact]bool{}
 	c.incidents = slices.DeleteFunc(c.incidents, func(incident *Incident) bool {
 		facts := incident.facts()
-		isDue := due(facts)
+		isDue := due(incident, facts)
 		for _, f := range facts {
 			reported[f] = isDue || reported[f]
 		}
 		if isDue {
 			incident.markSettled()
+			incident.Cluster = name
 			call(a.options.Found, incident)
 		}
 		return isDue

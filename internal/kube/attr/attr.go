@@ -136,4 +136,28 @@ const (
 	LeaseVerdict = "kube.lease.verdict"
 	// int: the lease's longest stretch without a good answer.
 	LeaseUnansweredMS = "kube.lease.unanswered_ms"
+	// string: when the incident began, in RFC 3339.
+	IncidentStart = "kube.incident.start"
+	// string: when it ended.
+	IncidentEnd = "kube.incident.end"
+	// string: `minor`, `major` or `critical`.
+	IncidentSeverity = "kube.incident.severity"
+	// string: `storage`, `server`, `webhook`, `overload`, `client` or `unknown`.
+	IncidentCause = "kube.incident.cause"
+	// string: the kind of that cause, or empty.
+	IncidentReason = "kube.incident.reason"
+	// map[]: each with `kind` and `name`; at most 32.
+	IncidentCulprits = "kube.incident.culprits"
+	// string[]: the servers that felt it; at most 32.
+	IncidentServers = "kube.incident.servers"
+	// int: the requests that it hit.
+	IncidentRequests = "kube.incident.requests"
+	// int: those of them that failed.
+	IncidentFailedRequests = "kube.incident.failed_requests"
+	// map[]: each with `says` and, in `lines`, the start of its first line; at most 32.
+	IncidentEvidence = "kube.incident.evidence"
+	// string[]: what to do; at most 32.
+	IncidentAdvice = "kube.incident.advice"
+	// map[]: the worst hit, with the keys that the report's JSON has; at most 32.
+	IncidentLeases = "kube.incident.leases"
 )

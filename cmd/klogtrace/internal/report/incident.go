@@ -56,7 +56,7 @@ type IncidentLease struct {
 func newIncident(i *incident.Incident) Incident {
 	out := Incident{
 		Start: Time{i.Start}, End: Time{i.End}, Severity: i.Severity, Cause: i.Cause.Name, Reason: i.Cause.Reason,
-		Servers: serverLabels(i), Requests: len(i.Requests), Failed: incident.Failures(i.Requests),
+		Servers: i.ServerLabels(), Requests: len(i.Requests), Failed: incident.Failures(i.Requests),
 		Culprits: culpritsOf(i), Evidence: []Claim{}, Advice: append([]string{}, i.Advice...), Leases: []IncidentLease{},
 	}
 	for _, c := range slices.Concat(i.Evidence, i.Harm, i.Before) {
@@ -85,12 +85,4 @@ func newClaim(c incident.Claim) Claim {
 		out.Lines = append(out.Lines, Line{File: l.File, Number: l.Number, Time: Time{l.Time}, Text: l.Text})
 	}
 	return out
-}
-
-func serverLabels(i *incident.Incident) []string {
-	labels := []string{}
-	for _, server := range i.Servers {
-		labels = append(labels, server.Label())
-	}
-	return slices.Compact(labels)
 }

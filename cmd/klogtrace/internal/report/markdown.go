@@ -88,7 +88,7 @@ func (d *document) timeline(found []*incident.Incident) {
 
 func (d *document) incident(i *incident.Incident) {
 	fmt.Fprintf(d, "## %s UTC: %s\n\n", i.Start.UTC().Format(timeLayout), escape(i.Label()))
-	fmt.Fprintf(d, "Severity %s: %s, on %s.\n\n", i.Severity, symptom(i), escape(cmp.Or(strings.Join(serverLabels(i), ", "), "no server whose log was given")))
+	fmt.Fprintf(d, "Severity %s: %s, on %s.\n\n", i.Severity, symptom(i), escape(cmp.Or(strings.Join(i.ServerLabels(), ", "), "no server whose log was given")))
 	if len(i.Leases) > 0 {
 		d.WriteString("### Leases\n\n| Verdict | Lease | Holder | Gap | Deadline |\n|---|---|---|---|---|\n")
 		for _, l := range i.Leases[:min(len(i.Leases), markdownRows)] {

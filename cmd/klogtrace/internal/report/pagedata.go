@@ -128,7 +128,7 @@ func (r *Report) pageData() (data pageData, leftOut []string) {
 func newPageIncident(i *incident.Incident, room int) pageIncident {
 	out := pageIncident{
 		Start: i.Start.UnixMilli(), End: i.End.UnixMilli(), Severity: i.Severity, Symptom: symptom(i), Cause: i.Label(), Culprits: culpritsOf(i),
-		Servers: serverLabels(i), Requests: len(i.Requests), Failed: incident.Failures(i.Requests),
+		Servers: i.ServerLabels(), Requests: len(i.Requests), Failed: incident.Failures(i.Requests),
 		Advice: append([]string{}, i.Advice...), Claims: []pageClaim{}, Leases: []pageLease{},
 	}
 	for _, c := range slices.Concat(i.Evidence, i.Harm, i.Before) {

@@ -64,7 +64,7 @@ func (p *page) height() int {
 
 func (p *page) worst(i *incident.Incident) {
 	title := fmt.Sprintf("From %s to %s", i.Start.UTC().Format("15:04:05.0"), i.End.UTC().Format("15:04:05.0"))
-	if servers := serverLabels(i); len(servers) > 0 {
+	if servers := i.ServerLabels(); len(servers) > 0 {
 		title += ", on " + plaintext.Some(servers, textRows)
 	}
 	if len(i.Requests) > 0 {

@@ -1,0 +1,133 @@
+package kubestallconnector
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/pdata/plog"
+	"go.opentelemetry.io/collector/pdata/pmetric"
+
+	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
+	"github.com/klogtrace/klogtrace/internal/logtest"
+	"github.com/klogtrace/klogtrace/internal/telemetry"
+)
+
+// replay feeds a node's audit log a second at a time, and calls each with the log's time.
+func (h *harness) replay(name string, each func(at time.Time)) {
+	entries := logtest.Decode(logtest.Read(h.t, name)).Batch.Entries()
+	resource := telemetry.FileResource("", nil)
+	for at := entries[0].Time; len(entries) > 0; at = at.Add(time.Second) {
+		var batch telemetry.Batch
+		for ; len(entries) > 0 && !entries[0].Time.After(at); entries = entries[1:] {
+			batch.Add(&entries[0])
+		}
+		h.feed(&logtest.Result{Logs: batch.Logs(resource, "", time.Now()), Traces: batch.Traces(resource, telemetry.StepSpans)})
+		time.Sleep(time.Second)
+		each(at)
+	}
+}
+
+// activeTimes returns the times in the log at which the gauge was 1.
+func (h *harness) activeTimes(name string) (times []time.Time) {
+	h.replay(name, func(at time.Time) {
+		h.wait(0)
+		if h.series("kube.stall.active")["[]"] == 1 {
+			times = append(times, at)
+		}
+	})
+	return times
+}
+
+func TestActiveWithinTenSecondsOfAStallAndNotAfter(t *testing.T) {
+	withHarness(t, func(t *testing.T, h *harness) {
+		active := h.activeTimes("lab/v1.33-default/logs/cp-1/audit.log.gz")
+		for _, fault := range logtest.Table(t, "lab/v1.33-default/truth/faults.tsv") {
+			start, _ := time.Parse(time.RFC3339, fault["start"])
+			end, _ := time.Parse(time.RFC3339, fault["end"])
+			between := func(from, to time.Time) bool {
+				return slices.ContainsFunc(active, func(at time.Time) bool { return at.After(from) && at.Before(to) })
+			}
+			// A server that is frozen or down logs nothing, and the unreachable one is the other.
+			showsHere := slices.Contains([]string{"storage", "webhook", "overload"}, fault["cause"]) && fault["reason"] != "etcd_unreachable"
+			if fault["cause"] != "server" {
+				assert.Equal(t, showsHere, between(start, start.Add(10*time.Second)), fault["reason"])
+			}
+			lingers := 5 * time.Second
+			if fault["cause"] == "webhook" || fault["cause"] == "overload" {
+				lingers = 21 * time.Second
+			}
+			assert.False(t, between(end.Add(lingers), end.Add(lingers+time.Second)), fault["reason"])
+		}
+	})
+}
+
+func TestNeverActiveInPlannedWork(t *testing.T) {
+	for _, node := range []string{"cp-1", "cp-2"} {
+		withHarness(t, func(t *testing.T, h *harness) {
+			assert.Empty(t, h.activeTimes("lab/v1.33-upkeep/logs/"+node+"/audit.log.gz"))
+		})
+	}
+}
+
+func TestIncidentsAreTheCommandsWhateverTheWait(t *testing.T) {
+	const name = "lab/v1.33-default/logs/cp-1/audit.log.gz"
+	var want []string
+	counts := map[string]int64{}
+	for _, i := range logtest.Analyse(incident.Deadlines{}, logtest.Decode(logtest.Read(t, name))) {
+		if i.Severity != incident.Minor {
+			want = append(want, fmt.Sprintln(stamp(i.Start), i.Severity, i.Cause.Name, i.Cause.Reason, len(i.Requests)))
+			counts[i.Severity]++
+		}
+	}
+	for _, wait := range []time.Duration{time.Second, 20 * time.Second} {
+		config := createDefaultConfig().(*Config)
+		config.Wait = wait
+		withConfig(t, config, func(t *testing.T, h *harness) {
+			h.replay(name, func(time.Time) {})
+			var got []string
+			for _, r := range h.wait(time.Minute).Records {
+				if a := r.Attrs; a[attr.IncidentSeverity] != "" && a[attr.IncidentSeverity] != incident.Minor {
+					got = append(got, fmt.Sprintln(a[attr.IncidentStart], a[attr.IncidentSeverity], a[attr.IncidentCause], a[attr.IncidentReason], a[attr.IncidentRequests]))
+				}
+			}
+			assert.ElementsMatch(t, want, got, wait)
+			assert.Equal(t, counts[incident.Critical], h.series("kube.incidents", attr.IncidentSeverity)["[critical]"])
+		})
+	}
+}
+
+func TestIncidentCountersStartAtZero(t *testing.T) {
+	withHarness(t, func(t *testing.T, h *harness) {
+		h.feed(logtest.Decode(logtest.Line(0, "started")))
+		h.wait(2 * time.Second)
+		assert.Equal(t, map[string]int64{"[minor]": 0, "[major]": 0, "[critical]": 0}, h.series("kube.incidents", attr.IncidentSeverity))
+		assert.Equal(t, map[string]int64{"[kube-apiserver]": 0}, h.series("kube.stall.active", attr.StallServer))
+	})
+}
+
+func TestManyFindingsGoOutWholeInBatchesUnderFourMegabytes(t *testing.T) {
+	const nodes = 5000
+	requests := logtest.Crowd(nodes, 0, 45*time.Second)
+	for n := range requests {
+		requests[n].Path, requests[n].TimedOut = logtest.LeasePath("kube-node-lease", fmt.Sprint("node", n)), true
+	}
+	findings, records := analyse(logtest.Decode(logtest.Print(requests...))), 0
+	left := new(stallConnector).offer("events", findings, func(batch []finding) error {
+		logs := events(batch, logtest.FileTime)
+		require.LessOrEqual(t, logs.LogRecordCount(), 2*50)
+		require.Less(t, new(plog.ProtoMarshaler).LogsSize(logs), 4<<20)
+		records += logs.LogRecordCount()
+		return nil
+	})
+	assert.Empty(t, left)
+	assert.Equal(t, nodes+2, records)
+	assert.Equal(t, 1, incidentSpans(findings).SpanCount())
+
+	full := slices.Repeat([]*meter{newMeter("a-server-with-a-long-name", findings[0].resource)}, maxMeters)
+	assert.Less(t, new(pmetric.ProtoMarshaler).MetricsSize(serverMetrics(full, logtest.FileTime)), 1<<20)
+}

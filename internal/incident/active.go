@@ -1,0 +1,66 @@
+package incident
+
+import "time"
+
+const (
+	// nextFailure is the longest that a stall can go without a line: a kubelet waits 10 s for an answer, and backs off for up to 7 s.
+	nextFailure = 20 * time.Second
+	// nextAnswer is the same for a server that still answers, only slowly.
+	nextAnswer = 5 * time.Second
+)
+
+// Stalled returns the ids of the servers that are in an incident which has not ended, as of the last Settle.
+func (a *Analyzer) Stalled(now time.Time) map[string]bool {
+	stalled := map[string]bool{}
+	for _, c := range a.clusters {
+		for _, i := range c.incidents {
+			if i.Cause.Name == causeClient {
+				continue
+			}
+			for _, own := range groupBy(i.Requests, func(r *Request) string { return r.Writer.ID }) {
+				stalled[own[0].Writer.ID] = stalled[own[0].Writer.ID] || c.goesOn(i, own, now)
+			}
+		}
+	}
+	return stalled
+}
+
+// goesOn takes one server's share of an incident's requests. A request is logged only when it ends, so the latest tells the most.
+func (c *cluster) goesOn(i *Incident, requests []*Request, now time.Time) bool {
+	var failed, answered, firstAnswered *Request
+	for _, r := range requests {
+		switch {
+		case r.wasRefused():
+			failed = lastOf(failed, r)
+		case r.Failure == "":
+			answered = lastOf(answered, r)
+			if firstAnswered == nil || r.End.Before(firstAnswered.End) {
+				firstAnswered = r
+			}
+		}
+	}
+	// A webhook or a full priority level lets others through all along.
+	hitsAll := i.Cause.Name != causeWebhook && i.Cause.Name != causeOverload
+	isLatest := func(r *Request, within time.Duration) bool {
+		isOld := now.Sub(r.arrived) > within || r.Writer.reading.Sub(r.End) > within
+		return !isOld && (!hitsAll || !c.servedSince(r.Writer, r.End))
+	}
+	// The end of a stall lets all that waited go at once. A slow server keeps new requests waiting after that.
+	if answered != nil && answered.Start.Sub(firstAnswered.End) > release && isLatest(answered, nextAnswer) {
+		return true
+	}
+	wasReleased := failed != nil && answered != nil && hitsAll && answered.End.After(failed.End.Add(-lull))
+	return failed != nil && !wasReleased && isLatest(failed, nextFailure)
+}
+
+func lastOf(latest, r *Request) *Request {
+	if latest == nil || r.End.After(latest.End) {
+		return r
+	}
+	return latest
+}
+
+func (c *cluster) servedSince(server *Writer, at time.Time) bool {
+	t := c.traffic[server]
+	return t != nil && t.serving.firstAfter(at) < len(t.serving)
+}

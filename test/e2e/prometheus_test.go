@@ -1,0 +1,87 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/klogtrace/klogtrace/internal/logtest"
+	"github.com/klogtrace/klogtrace/test/internal/process"
+)
+
+// prometheus is a real one, which scrapes a node each second and has the shipped rules.
+type prometheus struct {
+	t       *testing.T
+	address string
+}
+
+func startPrometheus(t *testing.T, n *node) prometheus {
+	t.Helper()
+	host := strings.NewReplacer("http://", "", "/metrics", "").Replace
+	config := logtest.WriteFile(t, "prometheus.yaml", fmt.Sprintf(
+		"global: {scrape_interval: 1s, evaluation_interval: 1s}\nrule_files: [%q]\nscrape_configs: [{job_name: klogtrace, static_configs: [{targets: [%q, %q]}]}]\n",
+		process.Built(t, "deploy/alerts.yaml"), host(n.stallMetrics), host(n.ownMetrics)))
+	address := "127.0.0.1:" + process.FreePort(t)
+	process.Start(t, nil, "prometheus", "--config.file="+config, "--storage.tsdb.path="+t.TempDir(), "--web.listen-address="+address).AwaitLog("Server is ready")
+	return prometheus{t, "http://" + address}
+}
+
+func (p prometheus) has(query string) bool {
+	return gjson.Get(process.Get(p.t, p.address+"/api/v1/query?"+url.Values{"query": {query}}.Encode()), "data.result.0").Exists()
+}
+
+func (p prometheus) await(query string) {
+	p.t.Helper()
+	process.Await(p.t, query, func() bool { return p.has(query) })
+}
+
+func TestPrometheusSeesAStallWhileItGoesOn(t *testing.T) {
+	cluster := startControlPlane(t)
+	scheduler := cluster.startScheduler(t, "kube-scheduler")
+	collector := newNode(t, "jaeger.yaml", cluster.apiserver.LogPath, "AUDIT_FILES="+cluster.auditLog, "JAEGER_URL="+logtest.NewBackend(t, nil).URL, "NODE_NAME=node1")
+	collector.start(t)
+	p := startPrometheus(t, collector)
+	p.await(`kube_stall_active{kube_stall_server="node1"} == 0`)
+	p.await(`kube_incidents_total{kube_incident_severity="critical"} == 0`)
+	require.False(t, p.has(`ALERTS`))
+
+	stalled := time.Now()
+	cluster.etcd.Signal(syscall.SIGSTOP)
+	p.await(`kube_stall_active == 1`)
+	t.Logf("Prometheus had the stall %v after it began", time.Since(stalled).Round(100*time.Millisecond))
+	p.await(`ALERTS{alertname="KubeAPIServerStalled",alertstate="firing"}`)
+	process.Await(t, "the scheduler to lose its lease", scheduler.Exited)
+	cluster.etcd.Signal(syscall.SIGCONT)
+
+	p.await(`kube_stall_active == 0`)
+	p.await(`ALERTS{alertname="KubeLeaseLikelyLost",alertstate="firing"}`)
+	// With one client, no probes and no latency annotations in 1.34.3, the logs may not show where the time went.
+	p.await(`sum(kube_incidents_total{kube_incident_severity="critical",kube_incident_cause=~"storage|unknown"}) == 1`)
+	assert.True(t, p.has(`count(kube_stall_active) == 1`), "a server's two logs are one server's")
+}
+
+func TestPrometheusSeesABackEndThatRefusesCredentials(t *testing.T) {
+	backend := logtest.NewBackend(t, func(w http.ResponseWriter, _ *http.Request) bool {
+		w.WriteHeader(http.StatusUnauthorized)
+		return true
+	})
+	log := logtest.WriteFile(t, "apiserver.log", "")
+	collector := newNode(t, "jaeger.yaml", log, "JAEGER_URL="+backend.URL)
+	collector.start(t)
+	p := startPrometheus(t, collector)
+	p.await(`otelcol_exporter_queue_size / otelcol_exporter_queue_capacity`)
+	var at time.Duration
+	process.Await(t, "the alert", func() bool {
+		at += time.Minute
+		logtest.Append(t, log, logtest.Print(logtest.Crowd(1, at, time.Second)...))
+		return p.has(`ALERTS{alertname="KlogtraceDropsData",alertstate="firing"}`)
+	})
+}
