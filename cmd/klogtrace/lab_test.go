@@ -19,6 +19,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/report"
+	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
@@ -124,6 +125,19 @@ func TestScoreOnTheRecordings(t *testing.T) {
 			got.add(faultsOf(t, recording), incidentsIn(t, recorded(t, recording, witness).report(t)))
 		}
 		assert.Equal(t, want[input], got, input)
+	}
+}
+
+func TestNotableEventsGiveTheSameVerdicts(t *testing.T) {
+	for _, recording := range append(faultRecordings, upkeep) {
+		all := recorded(t, recording, "audit")
+		notable := all.each(func(_, text string) string {
+			return strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(text)), func(line string) bool {
+				event, ok := audit.Parse(strings.TrimSpace(line))
+				return ok && !event.IsNotable()
+			}), "")
+		})
+		assert.Equal(t, verdicts(t, all.report(t)), verdicts(t, notable.report(t)), recording)
 	}
 }
 

@@ -38,7 +38,7 @@ type Config struct {
 	Year int `mapstructure:"year"`
 	// Steps is "spans" or "events".
 	Steps string `mapstructure:"steps"`
-	// AuditEvents is "all" or "notable", which keeps only slow, failed and lease events as records. Empty means "all".
+	// AuditEvents is "all" or "notable", which keeps as records only the events that kube_stall needs. Empty means "all".
 	AuditEvents string `mapstructure:"audit_events"`
 	// ForceFlushPeriod is how long an unfinished line or block waits for its rest.
 	ForceFlushPeriod time.Duration `mapstructure:"force_flush_period"`

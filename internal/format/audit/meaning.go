@@ -71,9 +71,17 @@ func (e *Event) HasSpan() bool {
 	return e.Duration() >= slow || e.Failed()
 }
 
-// IsNotable reports whether the event has a span, failed, or is about a lease.
+// IsNotable reports whether the event has a span, failed, is about a lease, or is a turn in a node's or the server's life.
 func (e *Event) IsNotable() bool {
-	return e.HasSpan() || e.Failed() || e.Target.Resource == "leases" || e.Target.IsLock(e.UserAgent)
+	return e.HasSpan() || e.Failed() || e.Target.Resource == "leases" || e.Target.IsLock(e.UserAgent) || e.isTurningPoint()
+}
+
+// isTurningPoint matches a node that is marked or deleted, and the requests with which the server starts and stops. A kubelet patches its status.
+func (e *Event) isTurningPoint() bool {
+	if e.Target.Resource == "nodes" && (e.Verb == "delete" || e.Verb == "update") {
+		return true
+	}
+	return e.User == "system:apiserver" && (e.Verb == "watch" || e.Target.Resource == "priorityclasses")
 }
 
 var phaseByLatency = map[string]string{
