@@ -57,7 +57,11 @@ func TestEveryConfigurationIsValid(t *testing.T) {
 	require.NoError(t, err)
 	require.NotEmpty(t, configs)
 	for _, config := range configs {
-		process.Run(t, t.TempDir(), []string{"LOG=a.log", "OUT=."}, process.Built(t, "bin/otelcol-klogtrace"), "validate", "--config", config)
+		args := []string{"validate", "--config", config}
+		if filepath.Base(config) == "secure.yaml" {
+			args = []string{"validate", "--config", process.Built(t, "config/tempo-loki.yaml"), "--config", config}
+		}
+		process.Run(t, t.TempDir(), []string{"LOG=a.log", "OUT=.", "BACKEND_USER=a", "BACKEND_PASSWORD=b"}, process.Built(t, "bin/otelcol-klogtrace"), args...)
 	}
 }
 
