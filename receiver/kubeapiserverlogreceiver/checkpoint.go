@@ -23,6 +23,8 @@ const (
 type checkpoint struct {
 	Version int         `json:"version"`
 	Files   []savedFile `json:"files"`
+	// Skipped is optional. Without it, a skipped file is read after all if it is gzipped.
+	Skipped skippedFiles `json:"skipped,omitempty"`
 }
 
 type savedFile struct {

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"os"
-	"strings"
 )
 
 // cursorKey is where a cursor lives among a file's attributes. fileconsumer keeps those with the
@@ -26,13 +25,13 @@ type cursor struct {
 }
 
 // loadCursor returns the cursor of the file that tokens come from.
-func loadCursor(attributes map[string]any, path string, tokens [][]byte, offset int64) (c cursor) {
+func loadCursor(attributes map[string]any, path string, tokens [][]byte, offset int64, skipped *skippedFiles) (c cursor) {
 	stored, _ := attributes[cursorKey].(string)
 	known := json.Unmarshal([]byte(stored), &c) == nil
 	switch {
 	case known && offset > 0:
 		return c
-	case known && strings.HasSuffix(path, ".gz"):
+	case known && isGzip(path):
 		// fileconsumer takes a file that shrank by compression for a truncated one, and starts over.
 		info, err := os.Stat(path)
 		if err == nil && info.Size() < c.Taken && bytes.HasPrefix(tokens[0], c.Head) {
@@ -42,11 +41,16 @@ func loadCursor(attributes map[string]any, path string, tokens [][]byte, offset 
 	case offset > 0:
 		return cursor{ID: rand.Text(), Taken: offset}
 	}
-	var head []byte
+	passed := skipped.claim(path, tokens)
+	return cursor{ID: rand.Text(), Head: firstBytes(tokens, headSize), Taken: passed, Repeat: passed}
+}
+
+// firstBytes returns a copy of the first n bytes of tokens, or of all that they hold.
+func firstBytes(tokens [][]byte, n int) (first []byte) {
 	for _, token := range tokens {
-		head = append(head, token[:min(len(token), headSize-len(head))]...)
+		first = append(first, token[:min(len(token), n-len(first))]...)
 	}
-	return cursor{ID: rand.Text(), Head: head}
+	return first
 }
 
 // take returns the part of token that has not been taken before.

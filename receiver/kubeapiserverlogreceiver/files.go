@@ -56,11 +56,12 @@ type fileSet struct {
 
 	files    []*file // least recently read first
 	deferred int
+	skipped  skippedFiles
 }
 
 func (s *fileSet) read(ctx context.Context, tokens [][]byte, attributes map[string]any, offset int64) {
 	path, _ := attributes[attrs.LogFilePath].(string)
-	c := loadCursor(attributes, path, tokens, offset)
+	c := loadCursor(attributes, path, tokens, offset, &s.skipped)
 	defer c.store(attributes)
 	if c.Binary {
 		return
@@ -188,7 +189,7 @@ func (s *fileSet) flush(ctx context.Context) {
 }
 
 func (s *fileSet) checkpoint() checkpoint {
-	saved := checkpoint{Version: checkpointVersion, Files: make([]savedFile, len(s.files))}
+	saved := checkpoint{Version: checkpointVersion, Files: make([]savedFile, len(s.files)), Skipped: s.skipped}
 	for i, f := range s.files {
 		saved.Files[i] = savedFile{ID: f.id, Path: f.path, Decoder: f.decoder.State()}
 	}
@@ -196,6 +197,7 @@ func (s *fileSet) checkpoint() checkpoint {
 }
 
 func (s *fileSet) restore(saved checkpoint) {
+	s.skipped = saved.Skipped
 	for _, entry := range saved.Files {
 		s.files = append(s.files, &file{id: entry.ID, path: entry.Path, restored: &entry.Decoder})
 	}

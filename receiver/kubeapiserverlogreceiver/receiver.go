@@ -85,6 +85,12 @@ func (r *fileReceiver) Start(ctx context.Context, host component.Host) (err erro
 	if found {
 		files.StartAt = startAtBeginning // fileconsumer would skip new files if it knew of none when it stopped
 	}
+	if files.StartAt == startAtEnd {
+		r.files.skipped, err = findSkipped(files.Criteria)
+		if err != nil {
+			return err
+		}
+	}
 	r.manager, err = files.Build(r.set.TelemetrySettings, r.read, fileconsumer.WithSplitFunc(r.split))
 	if err != nil {
 		return fmt.Errorf("set up file reading: %w", err)
