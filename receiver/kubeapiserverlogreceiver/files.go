@@ -14,7 +14,6 @@ import (
 	"github.com/klogtrace/klogtrace/internal/collector/settings"
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/decode/frame"
-	"github.com/klogtrace/klogtrace/internal/decode/logfile"
 	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
@@ -39,6 +38,9 @@ type file struct {
 	restored *decode.State
 	// offset is where in the file the decoder began.
 	offset int64
+	// taken is where the text that was last read ends.
+	taken     int64
+	lookahead lookahead
 	// abandoned says that the writer had been silent for force_flush_period when the file was read.
 	abandoned bool
 }
@@ -53,6 +55,7 @@ type fileSet struct {
 	config   *Config
 	decoding settings.Decoding
 	sender   *sender
+	survey   surveyFunc
 
 	files    []*file // least recently read first
 	deferred int
@@ -79,7 +82,7 @@ func (s *fileSet) read(ctx context.Context, tokens [][]byte, attributes map[stri
 		return
 	}
 	f := s.file(ctx, c.ID, start)
-	f.path = path
+	f.path, f.taken = path, c.Taken
 	info, err := os.Stat(path)
 	f.abandoned = err == nil && time.Since(info.ModTime()) > s.config.ForceFlushPeriod
 
@@ -113,7 +116,7 @@ func (s *fileSet) with(ctx context.Context, f *file, step func(*decode.Decoder))
 	options := decode.Options{
 		Clock: s.decoding.Clock,
 		Names: decode.NamesOf(f.path),
-		Hint:  func() wallclock.Hint { return logfile.Survey(ctx, f.path, f.offset) },
+		Hint:  func() wallclock.Hint { return s.hint(ctx, f) },
 		Emit: func(e *decode.Entry) {
 			if s.sender.add(e) {
 				s.send(ctx, f)

@@ -15,6 +15,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/klogtrace/klogtrace/internal/collector/settings"
+	"github.com/klogtrace/klogtrace/internal/decode/logfile"
 )
 
 const (
@@ -62,7 +63,7 @@ func newFileReceiver(set receiver.Settings, config *Config) (*fileReceiver, erro
 	sender.onlyNotable = config.AuditEvents == notableEvents
 	return &fileReceiver{
 		set: set, config: config, sender: sender, polled: make(chan struct{}), turn: make(chan struct{}, 1),
-		files: &fileSet{logger: set.Logger, config: config, decoding: decoding, sender: sender},
+		files: &fileSet{logger: set.Logger, config: config, decoding: decoding, sender: sender, survey: logfile.Survey},
 	}, nil
 }
 
