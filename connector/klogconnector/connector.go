@@ -49,20 +49,17 @@ func (c *klogConnector) Start(context.Context, component.Host) error {
 func (c *klogConnector) consume(ctx context.Context, logs plog.Logs) error {
 	id := identify(logs)
 	c.mu.Lock()
-	out, known := c.outbox.recall(id)
+	out, isRetry := c.outbox.recall(id)
 	switch {
-	case known && out == nil:
+	case isRetry && out == nil:
 		c.mu.Unlock()
 		return nil
-	case !known && c.outbox.full():
+	case !isRetry && c.outbox.full():
 		c.mu.Unlock()
 		return errBacklog
-	case !known:
+	case !isRetry:
 		out = &output{request: id}
-		touchedBlock := c.streams.decode(logs, out)
-		if touchedBlock {
-			c.outbox.remember(id)
-		}
+		c.streams.decode(logs, out)
 	}
 	c.outbox.sending++
 	c.mu.Unlock()

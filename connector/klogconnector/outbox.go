@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/klogtrace/klogtrace/internal/collector/settings"
@@ -19,8 +18,8 @@ const (
 	senderPatience = 10 * time.Second
 	// slowestRetry is how much longer blocks wait while a refused sender may be backing off. An exporter's default is up to 45 s.
 	slowestRetry = time.Minute
-	// maxRemembered is how many requests with part of a block are known again.
-	maxRemembered = 4096
+	// maxAwaited bounds the retries that are still expected for output that the connector has offered itself.
+	maxAwaited = 4096
 )
 
 // requestID is a hash of a request's content. Zero stands for no request.
@@ -28,31 +27,27 @@ type requestID uint64
 
 var requestSeed = maphash.MakeSeed()
 
+// identify hashes the encoded request, so that a difference in any field tells two apart.
 func identify(logs plog.Logs) requestID {
-	var h maphash.Hash
-	h.SetSeed(requestSeed)
-	addAttributes := func(attrs pcommon.Map) {
-		for _, value := range attrs.All() {
-			_, _ = h.WriteString(value.AsString()) // a Hash cannot fail
-		}
-	}
-	for _, resource := range logs.ResourceLogs().All() {
-		addAttributes(resource.Resource().Attributes())
-		for _, scope := range resource.ScopeLogs().All() {
-			for _, record := range scope.LogRecords().All() {
-				maphash.WriteComparable(&h, [2]pcommon.Timestamp{record.Timestamp(), record.ObservedTimestamp()})
-				_, _ = h.WriteString(record.Body().AsString())
-				addAttributes(record.Attributes())
-			}
-		}
-	}
-	return requestID(h.Sum64())
+	encoded, _ := new(plog.ProtoMarshaler).MarshalLogs(logs) // encoding to memory cannot fail
+	return requestID(maphash.Bytes(requestSeed, encoded))
+}
+
+// awaitedRetry stands for one refusal whose output the connector has offered itself since.
+type awaitedRetry struct {
+	request requestID
+	since   time.Time
+}
+
+func (r awaitedRetry) expired() bool {
+	return time.Since(r.since) > slowestRetry
 }
 
 // outbox tracks what has been decoded and not yet delivered.
+// Equal content does not prove a retry, so each refusal lets just one equal request pass for one.
 type outbox struct {
-	refused    []*output
-	remembered []requestID // oldest first
+	refused []*output
+	awaited []awaitedRetry // oldest first
 
 	// sending counts the outputs that are with the pipelines. moved says that one came back since the last tick.
 	sending int
@@ -61,22 +56,42 @@ type outbox struct {
 	senderAway time.Time
 }
 
-// recall reports whether the request has been decoded before, and returns its output if that is still undelivered.
-func (box *outbox) recall(id requestID) (out *output, known bool) {
+// recall reports whether the request passes for a retry, and returns its output if that is the sender's to deliver.
+func (box *outbox) recall(id requestID) (out *output, isRetry bool) {
 	if i := slices.IndexFunc(box.refused, func(o *output) bool { return o.request == id }); i >= 0 {
 		out = box.refused[i]
 		box.refused = slices.Delete(box.refused, i, i+1)
 		return out, true
 	}
-	return nil, slices.Contains(box.remembered, id)
+	return nil, box.stopAwaiting(id)
 }
 
-// remember makes a repeat of a request that is not yet remembered do nothing. Another exporter's failure can cause one.
-func (box *outbox) remember(id requestID) {
-	box.remembered = append(box.remembered[max(len(box.remembered)+1-maxRemembered, 0):], id)
+// await makes the next equal request do nothing, if it comes within slowestRetry.
+func (box *outbox) await(id requestID) {
+	if len(box.awaited) >= maxAwaited {
+		box.awaited = box.awaited[1:]
+	}
+	box.awaited = append(box.awaited, awaitedRetry{request: id, since: time.Now()})
+}
+
+// stopAwaiting reports whether a retry of the request was still expected.
+func (box *outbox) stopAwaiting(id requestID) bool {
+	i := slices.IndexFunc(box.awaited, func(r awaitedRetry) bool { return r.request == id && !r.expired() })
+	if i < 0 {
+		return false
+	}
+	box.awaited = slices.Delete(box.awaited, i, i+1)
+	return true
 }
 
 func (box *outbox) keep(out *output) {
+	if out.takenOver {
+		stillAwaited := box.stopAwaiting(out.request)
+		if !stillAwaited {
+			out.request = 0 // its sender has been answered, or has given up
+		}
+		out.takenOver = false
+	}
 	out.detach()
 	out.refusedAt = time.Now()
 	box.refused = append(box.refused, out)
@@ -98,13 +113,13 @@ func (box *outbox) blocked() bool {
 }
 
 func (box *outbox) takeDue() (due []*output) {
+	box.awaited = slices.DeleteFunc(box.awaited, awaitedRetry.expired)
 	box.refused = slices.DeleteFunc(box.refused, func(out *output) bool {
 		switch waited := time.Since(out.refusedAt); {
 		case out.request == 0 && waited >= time.Second:
 		case out.request != 0 && waited >= senderPatience:
-			if !slices.Contains(box.remembered, out.request) {
-				box.remember(out.request)
-			}
+			out.takenOver = true
+			box.await(out.request)
 			box.senderAway = time.Now()
 		default:
 			return false

@@ -23,6 +23,8 @@ type output struct {
 	logsDone, tracesDone bool
 	detached             bool
 	refusedAt            time.Time
+	// takenOver says that the connector is offering it in place of its sender.
+	takenOver bool
 }
 
 // part is one source's entries, each with the record in which it began.

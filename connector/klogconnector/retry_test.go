@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/consumer/consumererror"
+	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
@@ -59,7 +61,8 @@ func TestRetryAfterALongOutage(t *testing.T) {
 	})
 }
 
-func TestRequestThatIsRepeatedForAnotherExportersSake(t *testing.T) {
+// Nothing tells a repeat of an accepted request from a new one, so each of its lines goes out again.
+func TestEqualRequestsAreAllDelivered(t *testing.T) {
 	lines := oneBlock(0)
 	withHarness(t, defaultConfig(), func(t *testing.T, h *harness) {
 		for _, line := range lines {
@@ -67,7 +70,77 @@ func TestRequestThatIsRepeatedForAnotherExportersSake(t *testing.T) {
 			h.send(request)
 			h.send(request)
 		}
-		assert.Equal(t, &logtest.Decode(strings.Join(lines, "\n")).Output, h.wait(pastFlush))
+		text := strings.Join(h.wait(pastFlush).Bodies(), "\n")
+		for _, line := range lines {
+			_, said, _ := strings.Cut(line, "Trace[")
+			assert.Equal(t, 2, strings.Count(text, said), "%s in\n%s", line, text)
+		}
+	})
+}
+
+func TestARefusalExcusesOneRepeatOnly(t *testing.T) {
+	for name, c := range map[string]struct {
+		outage, pause time.Duration
+		want          int
+	}{
+		"the retry delivers":                {0, 0, 2},
+		"the retry ends a long outage":      {time.Hour + time.Second, 0, 2},
+		"the connector delivers before it":  {0, 2 * senderPatience, 2},
+		"no retry comes, so both are fresh": {0, senderPatience + 2*slowestRetry, 3},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withHarness(t, defaultConfig(), func(t *testing.T, h *harness) {
+				request := h.server.Ship(oneBlock(0)...)
+				h.sink.Refuse(errDown, errDown)
+				require.ErrorIs(t, h.try(request), errDown)
+				h.wait(c.outage)
+				h.sink.Refuse(nil, nil)
+				h.wait(c.pause)
+				h.send(request)
+				h.send(request)
+				assert.Len(t, h.wait(time.Minute).Records, c.want)
+			})
+		})
+	}
+}
+
+func TestRequestThatDiffersFromARefusedOneIsNoRetry(t *testing.T) {
+	for name, change := range map[string]func(plog.Logs){
+		"severity": func(logs plog.Logs) { firstRecord(logs).SetSeverityText("WARN") },
+		"scope":    func(logs plog.Logs) { logs.ResourceLogs().At(0).ScopeLogs().At(0).Scope().SetName("other") },
+		"attribute's name": func(logs plog.Logs) {
+			attributes := logs.ResourceLogs().At(0).Resource().Attributes()
+			attributes.Clear()
+			attributes.PutStr("k8s.node.name", "node1")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withHarness(t, defaultConfig(), func(t *testing.T, h *harness) {
+				refused, other := h.server.Ship("a line"), h.server.Ship("a line")
+				change(other)
+				h.sink.Refuse(errDown, errDown)
+				require.ErrorIs(t, h.try(refused), errDown)
+				h.sink.Refuse(nil, nil)
+				h.send(other)
+				assert.Len(t, h.wait(time.Minute).Records, 2)
+			})
+		})
+	}
+}
+
+func TestOutputWhoseRetryWasAnsweredInFlightAwaitsNoOther(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var box outbox
+		box.refused = []*output{{request: 7}}
+		due := box.takeDue()
+		require.Len(t, due, 1)
+		_, isRetry := box.recall(7)
+		require.True(t, isRetry)
+
+		box.keep(due[0])
+		_, isRetry = box.recall(7)
+		assert.False(t, isRetry)
+		assert.Equal(t, due, box.refused)
 	})
 }
 
@@ -97,5 +170,16 @@ func TestRefusedOutputIsBounded(t *testing.T) {
 
 		h.sink.Refuse(nil, nil)
 		assert.Len(t, h.wait(time.Minute).Records, maxRefused, "what was decoded goes out even if its sender has given up")
+	})
+}
+
+func TestAwaitedRetriesAreBounded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var box outbox
+		for id := range requestID(maxAwaited + 1) {
+			box.await(id + 1)
+		}
+		assert.Len(t, box.awaited, maxAwaited)
+		assert.False(t, box.stopAwaiting(1), "the oldest is forgotten")
 	})
 }

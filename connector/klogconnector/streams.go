@@ -32,8 +32,8 @@ type streamSet struct {
 	held  int
 }
 
-// decode adds a request's entries to out. It reports whether a record began before the request or goes on after it.
-func (set *streamSet) decode(logs plog.Logs, out *output) (touchedBlock bool) {
+// decode adds a request's entries to out.
+func (set *streamSet) decode(logs plog.Logs, out *output) {
 	var touched []*serverStream
 	var key []byte
 	now := time.Now()
@@ -54,15 +54,12 @@ func (set *streamSet) decode(logs plog.Logs, out *output) (touchedBlock bool) {
 		}
 	}
 	for _, s := range touched {
-		touchedBlock = touchedBlock || s.held > 0
 		s.heard = now
 		set.step(s, out, s.readInbox)
-		touchedBlock = touchedBlock || s.held > 0
 	}
 	if len(set.byKey) > maxSources || set.held > maxHeldText {
 		set.shed(out)
 	}
-	return touchedBlock
 }
 
 func (set *streamSet) appendKey(key []byte, attrs pcommon.Map) []byte {
