@@ -1,4 +1,5 @@
 # Ships a control-plane node's logs to Kafka with stock components, keyed by writer. kafka-gateway.yaml reads it.
+# kill -9 loses about the last second, which file_log holds in memory; see docs/delivery.md.
 extensions:
   file_storage: {directory: "${env:STATE_DIR:-/var/lib/klogtrace}", create_directory: true, recreate: true}
 
