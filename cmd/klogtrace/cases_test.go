@@ -116,6 +116,13 @@ func TestMissingRotatedFileIsABlindSpot(t *testing.T) {
 	assert.Contains(t, got.Get("blind_spots.0").Str, "Is a rotated file missing?")
 }
 
+func TestUnreadableAuditEventRulesOutClear(t *testing.T) {
+	cut := logtest.Event{Start: 30 * time.Second, Took: 20 * time.Second}.String()[:200] + "\n"
+	got := logs{"audit.log": renewals(0, 30*time.Second) + cut + renewals(30*time.Second, time.Minute)}.report(t)
+	assert.Equal(t, "inconclusive", got.Get("outcome").Str)
+	assert.Contains(t, got.Get("blind_spots.0").Str, "an audit event is cut short")
+}
+
 func TestFaultsThatOverlapStayTwo(t *testing.T) {
 	denied := logtest.Event{
 		URI: "/api/v1/namespaces/shop/pods", Verb: "create", Agent: "deployer/v1", Address: "10.0.2.1", Took: 3 * time.Second, Status: 500,

@@ -64,7 +64,7 @@ const (
 
 // CastsDoubt reports whether the log may be misread or incomplete, so that finding nothing in it proves nothing.
 func (w Warning) CastsDoubt() bool {
-	return w&(NewestFirst|WrappedLines|OnePageOfMore|AssumedMonthFirst) != 0
+	return w&(NewestFirst|WrappedLines|OnePageOfMore|AssumedMonthFirst|UnreadableEvent) != 0
 }
 
 // VerbosityAdvice says how to make a server print blocks.
