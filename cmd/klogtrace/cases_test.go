@@ -123,6 +123,17 @@ func TestUnreadableAuditEventRulesOutClear(t *testing.T) {
 	assert.Contains(t, got.Get("blind_spots.0").Str, "an audit event is cut short")
 }
 
+func TestQuietServerWhoseRequestsTimeOutIsNotFrozen(t *testing.T) {
+	const second = time.Second
+	lease := logtest.LeasePath("a", "l")
+	audit, own := renewals(0, 20*second), ""
+	for start := 20 * second; start < 35*second; start += 5100 * time.Millisecond {
+		audit += logtest.Event{URI: lease + "?timeout=5s", Start: start, Took: 5005 * time.Millisecond, Status: 504, Message: "Timeout: request did not complete"}.String()
+		own += logtest.Line(start+5010*time.Millisecond, `"Post-timeout activity" timeElapsed="1ms" method="PUT" path=%q result=null`, lease)
+	}
+	assert.Equal(t, []string{"critical unknown/ [] [a/l]"}, verdicts(t, logs{"audit.log": audit, "kube-apiserver.log": own}.report(t)))
+}
+
 func TestFaultsThatOverlapStayTwo(t *testing.T) {
 	denied := logtest.Event{
 		URI: "/api/v1/namespaces/shop/pods", Verb: "create", Agent: "deployer/v1", Address: "10.0.2.1", Took: 3 * time.Second, Status: 500,

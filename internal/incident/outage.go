@@ -109,6 +109,7 @@ func (o *outage) findStop(signs signList) {
 // abandonedAt returns the requests that failed at once when a server woke. They had waited in its socket until their clients gave up.
 func abandonedAt(woke time.Time, requests []*Request) []*Request {
 	return filter(startedIn(requests, Period{woke.Add(-longestRequest), woke.Add(release)}), func(r *Request) bool {
-		return r.Abandoned && r.End.Sub(woke).Abs() <= release && (r.Estimated() || !r.IsSlow())
+		// A time-out line can be a second sight of a request that waited its whole time in a server that ran.
+		return !r.absorbed && r.Abandoned && r.End.Sub(woke).Abs() <= release && (r.Estimated() || !r.IsSlow())
 	})
 }

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -89,9 +90,12 @@ func TestReportPageKeepsLogTextAsText(t *testing.T) {
 	const markup = `<img src=x onerror=console.log(1)></script><!--`
 	requests := logtest.Crowd(3, 0, time.Second)
 	requests[0].Agent = "<img>/" + markup
-	requests[1].Path = logtest.LeasePath("a", "\x1b[2J\u202el")
-	requests[1].Took, requests[1].TimedOut = 10*time.Second, true
-	p := openReport(t, logtest.Print(requests...))
+	log := logtest.Print(requests...)
+	for n := range time.Duration(5) {
+		log += strings.Replace(logtest.Event{URI: "/api/v1/pods", Verb: "list", User: "ESC[2J\u202e", Status: 429, Start: time.Minute + n*time.Second}.String(), "ESC", `\u001b`, 1)
+	}
+	p := openReport(t, log)
+	p.choose("#zoom", "1")
 	p.choose("#client", "<img>")
 	p.click("#timeline .bar")
 	assert.Contains(t, p.text("#detail pre"), markup)

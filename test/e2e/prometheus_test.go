@@ -63,7 +63,7 @@ func TestPrometheusSeesAStallWhileItGoesOn(t *testing.T) {
 
 	p.await(`kube_stall_active == 0`)
 	p.await(`ALERTS{alertname="KubeLeaseLikelyLost",alertstate="firing"}`)
-	// With one client, no probes and no latency annotations in 1.34.3, the logs may not show where the time went.
+	// With one client, the logs may not show where the time went. Any other cause is wrong.
 	p.await(`sum(kube_incidents_total{kube_incident_severity="critical",kube_incident_cause=~"storage|unknown"}) == 1`)
 	assert.True(t, p.has(`count(kube_stall_active) == 1`), "a server's two logs are one server's")
 }
