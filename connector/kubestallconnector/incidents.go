@@ -2,7 +2,6 @@ package kubestallconnector
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -98,7 +97,7 @@ func putIncident(attrs pcommon.Map, i *incident.Incident) {
 		m.PutStr("kind", c.Kind)
 		m.PutStr("name", c.Name)
 	})
-	putMaps(attrs, attr.IncidentEvidence, slices.Concat(i.Evidence, i.Harm, i.Before), putClaim)
+	putMaps(attrs, attr.IncidentEvidence, i.Claims(), putClaim)
 	putMaps(attrs, attr.IncidentLeases, i.Leases, func(m pcommon.Map, l *incident.Lease) {
 		m.PutStr("namespace", l.Namespace)
 		m.PutStr("name", l.Name)

@@ -106,7 +106,7 @@ func (rules *leaseRules) deadline(lease apipath.Target) Deadline {
 // of returns a lease's deadline, given its requests' timeout and the version of Kubernetes, where those are known.
 func (set Deadlines) of(lease apipath.Target, timeout time.Duration, minor int) Deadline {
 	purpose := lease.LeasePurpose()
-	own := set.ByLease[lease.Namespace+"/"+lease.Name]
+	own := set.ByLease[lease.FullName()]
 	isNode := purpose == apipath.NodeHeartbeat
 	switch {
 	case own != 0:

@@ -110,6 +110,11 @@ func (i *Incident) tidy() {
 	slices.SortFunc(i.Servers, func(a, b *Writer) int { return cmp.Or(cmp.Compare(a.Label(), b.Label()), cmp.Compare(a.ID, b.ID)) })
 }
 
+// Claims returns all that is said of it: why it happened, what it did, and what came before.
+func (i *Incident) Claims() []Claim {
+	return slices.Concat(i.Evidence, i.Harm, i.Before)
+}
+
 // ServerLabels names the servers that felt it. It never returns nil.
 func (i *Incident) ServerLabels() []string {
 	return distinct(i.Servers, (*Writer).Label)

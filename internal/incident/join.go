@@ -38,7 +38,10 @@ func placeLosses(incidents []*Incident, losses []*loss) []*Incident {
 	attempts := map[string][]attempt{}
 	for _, i := range incidents {
 		for _, r := range i.Requests {
-			attempts[r.leaseAndProcess()] = append(attempts[r.leaseAndProcess()], attempt{r, i})
+			if lease, isLease := r.lease(); isLease {
+				key := lease.FullName() + " " + r.process().String()
+				attempts[key] = append(attempts[key], attempt{r, i})
+			}
 		}
 	}
 	var alone []*Incident
@@ -80,13 +83,6 @@ func (l *loss) absence() Period {
 		return l.decisive
 	}
 	return l.Period
-}
-
-func (r *Request) leaseAndProcess() string {
-	if lease, isLease := r.lease(); isLease {
-		return lease.Namespace + "/" + lease.Name + " " + r.process().String()
-	}
-	return ""
 }
 
 // couldBeDueTo asks more of a loss that is not proven: its holder may only have been stopped, or the log may have a hole.

@@ -222,7 +222,7 @@ func (r *Request) caller() caller {
 		c.object = "the server itself"
 	case r.Target.IsLease() && (r.Estimated() || r.Target.Namespace == apipath.NodeLeaseNamespace):
 		// Kubelets behind one proxy differ only in their lease, and so do all clients in a time-out line.
-		c.object = r.Target.Namespace + "/" + r.Target.Name
+		c.object = r.Target.FullName()
 	case c == caller{} && !r.Estimated(): // up to 1.15 a block names no client
 		c.object = r.Target.Resource + "/" + r.Target.Name
 	}

@@ -25,6 +25,11 @@ func (t Target) IsLease() bool {
 	return t.Name != "" && t.Resource == "leases" && t.Group == LeaseGroup
 }
 
+// FullName is NAMESPACE/NAME.
+func (t Target) FullName() string {
+	return t.Namespace + "/" + t.Name
+}
+
 // CanBeLock reports whether t is of a kind that election clients lock: a Lease, or before that Endpoints or a ConfigMap.
 func (t Target) CanBeLock() bool {
 	return t.IsLease() || t.Name != "" && t.Group == "" && (t.Resource == "endpoints" || t.Resource == "configmaps")

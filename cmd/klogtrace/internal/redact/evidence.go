@@ -63,7 +63,7 @@ func (r *Redactor) Deadlines(d incident.Deadlines) incident.Deadlines {
 	for _, lease := range slices.Sorted(maps.Keys(byLease)) {
 		namespace, name, _ := strings.Cut(lease, "/")
 		t := r.target(apipath.Lease(namespace, name))
-		d.ByLease[t.Namespace+"/"+t.Name] = byLease[lease]
+		d.ByLease[t.FullName()] = byLease[lease]
 	}
 	return d
 }

@@ -1,8 +1,6 @@
 package report
 
 import (
-	"slices"
-
 	"github.com/klogtrace/klogtrace/internal/incident"
 )
 
@@ -59,7 +57,7 @@ func newIncident(i *incident.Incident) Incident {
 		Servers: i.ServerLabels(), Requests: len(i.Requests), Failed: incident.Failures(i.Requests),
 		Culprits: culpritsOf(i), Evidence: []Claim{}, Advice: append([]string{}, i.Advice...), Leases: []IncidentLease{},
 	}
-	for _, c := range slices.Concat(i.Evidence, i.Harm, i.Before) {
+	for _, c := range i.Claims() {
 		out.Evidence = append(out.Evidence, newClaim(c))
 	}
 	for _, l := range i.Leases {

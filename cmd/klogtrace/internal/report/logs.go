@@ -18,15 +18,15 @@ type Log struct {
 	Records int    `json:"records"`
 }
 
-func kindOf(source *incident.Source, e *incident.Evidence) string {
+func kindOf(e *incident.Evidence) string {
 	switch {
 	case e.Logged.Start.IsZero() && e.Events > 0:
 		return "audit"
 	case e.Logged.Start.IsZero():
 		return "other"
-	case source.IsServer():
+	case e.Source.IsServer():
 		return "apiserver"
-	case source.Program == decode.Etcd:
+	case e.Source.Program == decode.Etcd:
 		return "etcd"
 	default:
 		return "client"
@@ -47,7 +47,7 @@ func (r *Report) addLog(file string, e *incident.Evidence) {
 		covered.Cover(incident.Period{Start: l.Start.Time, End: l.End.Time})
 		l.Start.Time, l.End.Time, l.Records = covered.Start, covered.End, l.Records+records
 	}
-	if kind := kindOf(&e.Source, e); kind == "audit" {
+	if kind := kindOf(e); kind == "audit" {
 		add(kind, e.Audited, e.Records)
 	} else {
 		add(kind, e.Logged, e.Records-e.Events)

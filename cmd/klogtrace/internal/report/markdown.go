@@ -98,7 +98,7 @@ func (d *document) incident(i *incident.Incident) {
 		d.more(len(i.Leases)-markdownRows, "lease")
 	}
 	d.WriteString("### Evidence\n\n")
-	for _, c := range slices.Concat(i.Evidence, i.Harm, i.Before) {
+	for _, c := range i.Claims() {
 		d.WriteString(escape(c.Says) + "\n\n")
 		d.quote(c.Lines[:min(len(c.Lines), markdownQuotes)])
 	}

@@ -81,7 +81,7 @@ func (m *marks) addPulses(pulses []incident.Pulse) {
 		if !p.Renews || p.Lease.LeasePurpose() != apipath.LeaderElection {
 			continue
 		}
-		lease := p.Lease.Namespace + "/" + p.Lease.Name
+		lease := p.Lease.FullName()
 		own := m.tenures[lease]
 		switch last := len(own) - 1; {
 		case last >= 0 && own[last].client == p.Client && p.End.Sub(own[last].End).Abs() <= gap:
@@ -100,7 +100,7 @@ func (m *marks) list() []pageMark {
 	for _, s := range m.signs {
 		lane := laneOf(s.Writer)
 		if s.Lease.Name != "" {
-			lane = pageLane{leaseLane, s.Lease.Namespace + "/" + s.Lease.Name}
+			lane = pageLane{leaseLane, s.Lease.FullName()}
 		}
 		mark := markBySign[s.Kind]
 		all = append(all, pageMark{lane, s.Start.UnixMilli(), s.End.UnixMilli(), mark.says, mark.grave, newPageLine(s.Line)})

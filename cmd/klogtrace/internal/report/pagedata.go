@@ -131,7 +131,7 @@ func newPageIncident(i *incident.Incident, room int) pageIncident {
 		Servers: i.ServerLabels(), Requests: len(i.Requests), Failed: incident.Failures(i.Requests),
 		Advice: append([]string{}, i.Advice...), Claims: []pageClaim{}, Leases: []pageLease{},
 	}
-	for _, c := range slices.Concat(i.Evidence, i.Harm, i.Before) {
+	for _, c := range i.Claims() {
 		out.Claims = append(out.Claims, pageClaim{c.Says, newPageLines(c.Lines)})
 	}
 	for _, l := range i.Leases[:min(len(i.Leases), room)] {

@@ -34,7 +34,7 @@ func (f *Filter) takes(r *incident.Request) bool {
 	switch {
 	case !f.Window.Touches(r.Period), f.Failed && r.Failure == "", f.Namespace != "" && t.Namespace != f.Namespace:
 		return false
-	case f.Lease != "" && (!t.IsLock(r.UserAgent) || f.Lease != t.Name && f.Lease != t.Namespace+"/"+t.Name):
+	case f.Lease != "" && (!t.IsLock(r.UserAgent) || f.Lease != t.Name && f.Lease != t.FullName()):
 		return false
 	default:
 		return f.Client == "" || strings.Contains(strings.ToLower(r.Client()+" "+r.User+" "+r.UserAgent+" "+r.Address), strings.ToLower(f.Client))
