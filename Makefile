@@ -20,7 +20,7 @@ test:
 	go test ./...
 
 # Also needs Linux, micromamba, chromium and promtool.
-e2e: build .tools/jaeger .tools/victoria-logs .tools/conda
+e2e: build .tools/jaeger .tools/victoria-logs .tools/conda .tools/helm
 	go test -C test -count 1 -timeout 40m -v ./e2e
 
 bench: build
@@ -60,6 +60,9 @@ bin/otelcol-klogtrace: builder-config.yaml .tools/builder $(SOURCES)
 .tools/conda:
 	micromamba create -q -y -p "$(TOOLS)/conda" -c conda-forge --override-channels \
 		kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd docker-compose
+
+.tools/helm:
+	micromamba create -q -y -p "$(TOOLS)/helm" -c conda-forge --override-channels kubernetes-helm=4.2.0
 
 .tools/biome:
 	micromamba create -q -y -p "$(TOOLS)/biome" -c conda-forge --override-channels biome=2.4.10
