@@ -18,6 +18,8 @@ type loss struct {
 	proven bool
 	// doubted says that it may have been renewed where we cannot see. It then counts only beside requests that were hit.
 	doubted bool
+	// holes are the times in its gap in which no server logged a request. Unless a fault explains them, they may hide renewals.
+	holes []Period
 	// silent says that no request of the holder arrived in the decisive time, while its server served others.
 	silent bool
 	client Client
@@ -124,6 +126,7 @@ func (c *cluster) judgeGap(lease apipath.Target, deadline Deadline, held tenure,
 	// Had the lease run out, a client that waited longer would have had it sooner. So another held it, through a server whose log we lack.
 	waited := gap.End.Sub(later(waiting[len(waiting)-1].Start, gap.Start))
 	l.proven = waited <= longestLease*deadline.Length
+	l.holes = c.holesIn(next.first.Writer, gap)
 	switch {
 	case !l.proven:
 		l.End = l.decisive.End
@@ -146,6 +149,22 @@ func (c *cluster) hasHoleBeside(server *Writer, p Period) bool {
 		}
 	}
 	return false
+}
+
+// holesIn returns the silences in a server's log that reach into p, and that every other server's log shares.
+func (c *cluster) holesIn(server *Writer, p Period) []Period {
+	own := c.traffic[server]
+	if own == nil {
+		return nil
+	}
+	return filter(own.active.holes(p), func(hole Period) bool {
+		for _, t := range c.traffic {
+			if t.active.longestGap(hole) <= shortestHole {
+				return false
+			}
+		}
+		return true
+	})
 }
 
 // standing says what a lease's history shows of a client that began to fail at the given time.

@@ -31,6 +31,22 @@ func TestTakeovers(t *testing.T) {
 	}.check(t)
 }
 
+func TestAHoleInTheInputProvesNoTakeover(t *testing.T) {
+	// In the hole, the holder may have gone on renewing and then released the lease.
+	around := func(hole time.Duration) string {
+		back := 2*second + hole
+		return busy(-30*second, 2*second) + busy(back, 90*second) + repeated(11, 2*second, logtest.Event{Start: -20 * second}) +
+			repeated(12, 2*second, logtest.Event{Address: "10.0.0.2", Start: -20 * second, Verb: "get"}) +
+			repeated(5, 2*second, logtest.Event{Address: "10.0.0.2", Start: back, Verb: "get"}) +
+			repeated(30, 2*second, logtest.Event{Address: "10.0.0.2", Start: back + 10*second})
+	}
+	scenarios{
+		"a pause":                    {logs(around(4 * second)), "critical client client lost"},
+		"a hole":                     {logs(around(12 * second)), ""},
+		"another server's log lasts": {logs(around(12*second), busy(-30*second, 90*second)), "critical unknown lost"},
+	}.check(t)
+}
+
 func TestASilentHolderGetsNoDeadlineThatTheLogsCannotShow(t *testing.T) {
 	found := analyse(takeover(-20*second, 17*second))
 	if assert.Len(t, found, 1) {

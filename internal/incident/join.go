@@ -46,6 +46,7 @@ func placeLosses(incidents []*Incident, losses []*loss) []*Incident {
 	}
 	var alone []*Incident
 	for _, l := range losses {
+		l.doubted = l.doubted || slices.ContainsFunc(l.holes, func(hole Period) bool { return !anyCovers(incidents, hole) })
 		var askedIn []*Incident
 		for _, a := range attempts[l.FullName()+" "+l.client.String()] {
 			// A holder that stopped asking early may only have turned to another server.
@@ -75,6 +76,11 @@ func placeLosses(incidents []*Incident, losses []*loss) []*Incident {
 		}
 	}
 	return chain(append(incidents, alone...), skew)
+}
+
+// anyCovers reports whether an incident accounts for at least half of p.
+func anyCovers(incidents []*Incident, p Period) bool {
+	return slices.ContainsFunc(incidents, func(i *Incident) bool { return i.overlap(p) >= p.Duration()/2 })
 }
 
 // absence is how long a silent holder is known to have been away. An elector's lease does not wait for it.

@@ -78,6 +78,14 @@ func (t timeline) longestGap(p Period) time.Duration {
 	return max(longest, p.End.Sub(covered))
 }
 
+// holes returns the times between stretches that reach into p.
+func (t timeline) holes(p Period) (holes []Period) {
+	for i := max(t.firstAfter(p.Start), 1); i < len(t) && t[i-1].End.Before(p.End); i++ {
+		holes = append(holes, Period{t[i-1].End, t[i].Start})
+	}
+	return holes
+}
+
 // trim drops stretches from the front alone, since one missing in the middle would pass for a gap.
 func (t *timeline) trim(isOver func(*Fact) bool) (dropped int) {
 	for dropped < len(*t) && isOver(&(*t)[dropped].Fact) {
