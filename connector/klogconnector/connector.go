@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 	"go.uber.org/zap"
 
+	"github.com/klogtrace/klogtrace/connector/klogconnector/internal/metadata"
 	"github.com/klogtrace/klogtrace/internal/collector/refusal"
 	"github.com/klogtrace/klogtrace/internal/collector/settings"
 	"github.com/klogtrace/klogtrace/internal/collector/shared"
@@ -27,18 +28,29 @@ type klogConnector struct {
 	logs   consumer.Logs
 	traces consumer.Traces
 	logger *zap.Logger
+	own    *metadata.TelemetryBuilder
 	steps  telemetry.Steps
 	ticker shared.Ticker
 
 	mu      sync.Mutex
 	streams *streamSet
 	outbox  outbox
+	counts  counts
 }
 
-func newKlogConnector(logger *zap.Logger, config *Config) (*klogConnector, error) {
+func newKlogConnector(set component.TelemetrySettings, config *Config) (*klogConnector, error) {
 	decoding, err := config.decoding()
-	streams := &streamSet{logger: logger, attributes: config.SourceAttributes, decoding: decoding, byKey: map[string]*serverStream{}}
-	return &klogConnector{logger: logger, steps: decoding.Steps, streams: streams}, err
+	if err != nil {
+		return nil, err
+	}
+	own, err := metadata.NewTelemetryBuilder(set)
+	if err != nil {
+		return nil, err
+	}
+	c := &klogConnector{logger: set.Logger, own: own, steps: decoding.Steps}
+	c.streams = &streamSet{logger: set.Logger, attributes: config.SourceAttributes, decoding: decoding, counts: &c.counts, byKey: map[string]*serverStream{}}
+	c.outbox.counts = &c.counts
+	return c, nil
 }
 
 func (c *klogConnector) Start(context.Context, component.Host) error {
@@ -55,6 +67,7 @@ func (c *klogConnector) consume(ctx context.Context, logs plog.Logs) error {
 		c.mu.Unlock()
 		return nil
 	case !isRetry && c.outbox.full():
+		c.counts.turnedAway++
 		c.mu.Unlock()
 		return errBacklog
 	case !isRetry:
@@ -69,14 +82,17 @@ func (c *klogConnector) consume(ctx context.Context, logs plog.Logs) error {
 // send offers what out has not yet delivered. The caller has counted it in outbox.sending.
 func (c *klogConnector) send(ctx context.Context, out *output) error {
 	var tracesErr, logsErr error
+	var spanCount, recordCount int
 	if c.traces != nil && !out.tracesDone {
-		if traces := out.traces(c.steps); traces.SpanCount() > 0 {
+		traces := out.traces(c.steps)
+		if spanCount = traces.SpanCount(); spanCount > 0 {
 			tracesErr = c.traces.ConsumeTraces(ctx, traces)
 		}
 		out.tracesDone = tracesErr == nil || refusal.IsFinal(tracesErr)
 	}
 	if c.logs != nil && !out.logsDone {
-		if logs := out.logs(); logs.LogRecordCount() > 0 {
+		logs := out.logs()
+		if recordCount = logs.LogRecordCount(); recordCount > 0 {
 			logsErr = c.logs.ConsumeLogs(ctx, logs)
 		}
 		out.logsDone = logsErr == nil || refusal.IsFinal(logsErr)
@@ -86,6 +102,12 @@ func (c *klogConnector) send(ctx context.Context, out *output) error {
 	defer c.mu.Unlock()
 	c.outbox.sending--
 	c.outbox.moved = true
+	if tracesErr != nil && out.tracesDone {
+		c.counts.dropped += int64(spanCount)
+	}
+	if logsErr != nil && out.logsDone {
+		c.counts.dropped += int64(recordCount)
+	}
 	// The sender must not take a final refusal of one signal as a reason to drop the other.
 	switch {
 	case tracesErr != nil && !out.tracesDone:
@@ -100,6 +122,7 @@ func (c *klogConnector) send(ctx context.Context, out *output) error {
 }
 
 func (c *klogConnector) tick(ctx context.Context) {
+	c.recordTelemetry(ctx)
 	c.mu.Lock()
 	due := c.outbox.takeDue()
 	blocked := c.outbox.blocked()
@@ -140,5 +163,7 @@ func (c *klogConnector) Shutdown(ctx context.Context) error {
 			c.logger.Error("The pipeline refused held records at shutdown; they are lost unless their sender repeats them", zap.Error(err))
 		}
 	}
+	c.recordTelemetry(ctx)
+	c.own.Shutdown()
 	return nil
 }

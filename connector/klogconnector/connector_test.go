@@ -230,7 +230,7 @@ func TestWhatExpiresOrIsPendingGoesOutMarked(t *testing.T) {
 
 func TestSourcesAreBoundedAndLoseNothing(t *testing.T) {
 	withHarness(t, defaultConfig(), func(t *testing.T, h *harness) {
-		const servers = maxSources + 10
+		const servers = 20_480 + 10
 		for i := range servers {
 			h.send((&logtest.Shipper{Host: fmt.Sprint(i)}).Ship(oneBlock(0)[0]))
 		}
@@ -241,6 +241,7 @@ func TestSourcesAreBoundedAndLoseNothing(t *testing.T) {
 			return len(c.streams.byKey)
 		}
 		assert.LessOrEqual(t, sources(), maxSources)
+		assert.EqualValues(t, 1, h.ownMetrics()["bounds_reached/sources"])
 		requireIncomplete(t, h.wait(pastFlush), servers)
 		h.wait(forgetAfter)
 		assert.Zero(t, sources())

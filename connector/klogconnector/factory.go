@@ -45,7 +45,7 @@ func newInlet(set connector.Settings, cfg component.Config, connect func(*klogCo
 	config, first := cfg.(*Config), false
 	instance, err := connectors.Get(config, func() (*klogConnector, error) {
 		first = true
-		return newKlogConnector(set.Logger, config)
+		return newKlogConnector(set.TelemetrySettings, config)
 	})
 	if err != nil {
 		return nil, err

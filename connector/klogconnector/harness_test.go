@@ -14,6 +14,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/klogtrace/klogtrace/connector/klogconnector/internal/metadata"
+	"github.com/klogtrace/klogtrace/internal/collector/settings"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -23,16 +24,18 @@ const pastFlush = 6 * time.Second
 type running struct {
 	tb     testing.TB
 	inlets []connector.Logs
+	own    *logtest.Telemetry
 }
 
 func start(tb testing.TB, config *Config, logs consumer.Logs, traces consumer.Traces) *running {
 	tb.Helper()
-	set := connectortest.NewNopSettings(metadata.Type)
+	set, own := connectortest.NewNopSettings(metadata.Type), logtest.NewTelemetry(tb)
+	set.MeterProvider = own.Settings().MeterProvider
 	toLogs, err := NewFactory().CreateLogsToLogs(tb.Context(), set, config, logs)
 	require.NoError(tb, err)
 	toTraces, err := NewFactory().CreateLogsToTraces(tb.Context(), set, config, traces)
 	require.NoError(tb, err)
-	r := &running{tb: tb, inlets: []connector.Logs{toTraces, toLogs}}
+	r := &running{tb: tb, own: own, inlets: []connector.Logs{toTraces, toLogs}}
 	for _, inlet := range r.inlets {
 		require.NoError(tb, inlet.Start(tb.Context(), componenttest.NewNopHost()))
 	}
@@ -84,6 +87,12 @@ func (h *harness) wait(d time.Duration) *logtest.Output {
 	time.Sleep(d)
 	synctest.Wait()
 	return h.sink.Output()
+}
+
+// ownMetrics returns the connector's own metrics as of its next tick.
+func (h *harness) ownMetrics() map[string]int64 {
+	h.wait(settings.Tick)
+	return h.own.Values("otelcol_klog_")
 }
 
 func firstRecord(logs plog.Logs) plog.LogRecord {

@@ -46,6 +46,7 @@ func (r awaitedRetry) expired() bool {
 // outbox tracks what has been decoded and not yet delivered.
 // Equal content does not prove a retry, so each refusal lets just one equal request pass for one.
 type outbox struct {
+	counts  *counts
 	refused []*output
 	awaited []awaitedRetry // oldest first
 
@@ -70,6 +71,7 @@ func (box *outbox) recall(id requestID) (out *output, isRetry bool) {
 func (box *outbox) await(id requestID) {
 	if len(box.awaited) >= maxAwaited {
 		box.awaited = box.awaited[1:]
+		box.counts.forgottenRetries++
 	}
 	box.awaited = append(box.awaited, awaitedRetry{request: id, since: time.Now()})
 }
@@ -98,11 +100,14 @@ func (box *outbox) keep(out *output) {
 }
 
 func (box *outbox) full() bool {
-	text := 0
+	return len(box.refused) >= maxRefused || box.refusedText() >= maxRefusedText
+}
+
+func (box *outbox) refusedText() (text int) {
 	for _, out := range box.refused {
 		text += out.text
 	}
-	return len(box.refused) >= maxRefused || text >= maxRefusedText
+	return text
 }
 
 // blocked reports whether output is stuck. It is called once a tick.

@@ -157,6 +157,7 @@ func TestFinalRefusalGoesBackAndIsNotKept(t *testing.T) {
 		got := h.wait(time.Minute)
 		assert.Len(t, got.Items("root"), 2)
 		assert.Empty(t, got.Records)
+		assert.EqualValues(t, 2, h.ownMetrics()["dropped_items"])
 	})
 }
 
@@ -167,6 +168,7 @@ func TestRefusedOutputIsBounded(t *testing.T) {
 			require.ErrorIs(t, h.try(h.server.Ship(oneBlock(time.Duration(i)*time.Second)...)), errDown)
 		}
 		require.ErrorIs(t, h.try(h.server.Ship(oneBlock(time.Hour)...)), errBacklog)
+		assert.Subset(t, h.ownMetrics(), map[string]int64{"refused_requests": 256, "bounds_reached/refused_output": 1})
 
 		h.sink.Refuse(nil, nil)
 		assert.Len(t, h.wait(time.Minute).Records, maxRefused, "what was decoded goes out even if its sender has given up")
@@ -175,11 +177,12 @@ func TestRefusedOutputIsBounded(t *testing.T) {
 
 func TestAwaitedRetriesAreBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var box outbox
+		box := outbox{counts: new(counts)}
 		for id := range requestID(maxAwaited + 1) {
 			box.await(id + 1)
 		}
 		assert.Len(t, box.awaited, maxAwaited)
 		assert.False(t, box.stopAwaiting(1), "the oldest is forgotten")
+		assert.EqualValues(t, 1, box.counts.forgottenRetries)
 	})
 }

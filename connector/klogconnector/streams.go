@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// Past either bound, the sources that have been quiet longest are flushed and forgotten.
-	maxSources, maxHeldText = 8192, 64 << 20
+	// Past either bound, the sources that have been quiet longest are flushed and forgotten. A control-plane node has five logs.
+	maxSources, maxHeldText = 20_480, 64 << 20
 	forgetAfter             = 10 * time.Minute
 )
 
@@ -27,6 +27,7 @@ type streamSet struct {
 	logger     *zap.Logger
 	attributes []string
 	decoding   settings.Decoding
+	counts     *counts
 
 	byKey map[string]*serverStream
 	held  int
@@ -87,10 +88,12 @@ func (set *streamSet) step(s *serverStream, out *output, action func()) {
 	set.held -= s.held
 	s.step(out, action)
 	set.held += s.held
+	set.counts.decoded.Add(s.decoder.Stats())
 }
 
 // shed goes well below the bounds, so that its sorting is rare.
 func (set *streamSet) shed(out *output) {
+	set.counts.sheds++
 	set.logger.Warn("Too many sources, or too much unfinished text; the longest quiet are flushed",
 		zap.Int("sources", len(set.byKey)), zap.Int("held_bytes", set.held))
 	for _, s := range slices.SortedFunc(maps.Values(set.byKey), func(a, b *serverStream) int {

@@ -9,9 +9,12 @@ import (
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/pmetric"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/metric"
 	"go.uber.org/zap"
 
-	"github.com/klogtrace/klogtrace/internal/collector/refusal"
+	"github.com/klogtrace/klogtrace/connector/kubestallconnector/internal/metadata"
 	"github.com/klogtrace/klogtrace/internal/collector/shared"
 	"github.com/klogtrace/klogtrace/internal/incident"
 )
@@ -21,10 +24,6 @@ const (
 	// metricsEvery keeps unchanged series alive in exporters that expire them.
 	metricsEvery  = 15 * time.Second
 	shutdownGrace = 5 * time.Second
-	// maxUnsent bounds the findings that wait for a pipeline. Past it the oldest are dropped.
-	maxUnsent = 1024
-	// A batch ends at maxRecords records or maxMeters resources. That keeps it under gRPC's 4 MB, though an incident's record can have 64 KB.
-	maxRecords, maxMeters = 50, 200
 )
 
 // finding is an incident, a stall, or a lease that was likely lost outside any stall.
@@ -47,25 +46,41 @@ type stallConnector struct {
 	takesTraces, takesLogs bool
 
 	logger *zap.Logger
+	own    *metadata.TelemetryBuilder
 	wait   time.Duration
 	ticker shared.Ticker
 	inbox  inbox
 
 	// These belong to the ticker's goroutine.
-	analyzer                        *incident.Analyzer
-	meters                          meters
-	clusters                        clusterMeters
-	found, unsentTraces, unsentLogs []finding
-	metricsSent                     time.Time
+	analyzer            *incident.Analyzer
+	meters              meters
+	clusters            clusterMeters
+	found               []finding
+	spansOut, eventsOut outbox
+	metricsSent         time.Time
 }
 
-func newStallConnector(logger *zap.Logger, config *Config) *stallConnector {
-	c := &stallConnector{logger: logger, wait: config.Wait, meters: meters{}, clusters: clusterMeters{}}
+func newStallConnector(set component.TelemetrySettings, config *Config) (*stallConnector, error) {
+	own, err := metadata.NewTelemetryBuilder(set)
+	if err != nil {
+		return nil, err
+	}
+	c := &stallConnector{
+		logger: set.Logger, own: own, wait: config.Wait, meters: meters{}, clusters: clusterMeters{},
+		spansOut: outbox{what: "incident spans", logger: set.Logger}, eventsOut: outbox{what: "events", logger: set.Logger},
+	}
 	c.analyzer = incident.NewAnalyzer(incident.Options{
 		Deadlines: config.deadlines(), Found: c.addIncident, Slow: c.meters.addSlow, Failed: c.meters.addFailed,
-		Bound: func(sentence string) { logger.Warn(sentence) },
+		Bound: func(bound incident.Bound) {
+			c.logger.Warn(bound.Sentence())
+			c.countBound(context.Background(), bound, 1)
+		},
 	})
-	return c
+	return c, nil
+}
+
+func (c *stallConnector) countBound(ctx context.Context, bound incident.Bound, n int64) {
+	c.own.KubeStallBoundsReached.Add(ctx, n, metric.WithAttributes(attribute.String("bound", string(bound))))
 }
 
 func (c *stallConnector) addIncident(found *incident.Incident) {
@@ -90,30 +105,43 @@ func (c *stallConnector) addIncident(found *incident.Incident) {
 	}
 }
 
-func (c *stallConnector) Start(context.Context, component.Host) error {
+func (c *stallConnector) Start(ctx context.Context, _ component.Host) error {
 	if !c.takesTraces || !c.takesLogs {
 		c.logger.Warn("kube_stall has less to go on unless both a traces and a logs pipeline export to it")
 	}
-	c.ticker.Start(tick, func(ctx context.Context) {
-		c.readInbox()
-		c.analyzer.Settle(time.Now(), c.wait)
-		c.send(ctx)
-	})
+	for _, bound := range incident.Bounds {
+		c.countBound(ctx, bound, 0) // Prometheus cannot see the rise of a series that starts at one
+	}
+	c.ticker.Start(tick, c.tick)
 	return nil
+}
+
+func (c *stallConnector) tick(ctx context.Context) {
+	c.readInbox(ctx)
+	c.analyzer.Settle(time.Now(), c.wait)
+	c.send(ctx)
+
+	writers, held := c.analyzer.Load()
+	c.own.KubeStallWriters.Record(ctx, int64(writers))
+	c.own.KubeStallHeldFacts.Record(ctx, int64(held))
+	c.own.KubeStallUnsentFindings.Record(ctx, int64(len(c.spansOut.unsent)+len(c.eventsOut.unsent)))
 }
 
 func (c *stallConnector) Shutdown(ctx context.Context) error {
 	c.ticker.Stop()
 	ctx, cancel := context.WithTimeout(ctx, shutdownGrace)
 	defer cancel()
-	c.readInbox()
+	c.readInbox(ctx)
 	c.analyzer.Flush()
 	c.send(ctx)
+	c.own.Shutdown()
 	return nil
 }
 
-func (c *stallConnector) readInbox() {
-	deliveries, dropped := c.inbox.take()
+func (c *stallConnector) readInbox(ctx context.Context) {
+	deliveries, facts, dropped := c.inbox.take()
+	c.own.KubeStallWaitingFacts.Record(ctx, int64(facts))
+	c.own.KubeStallDroppedFacts.Add(ctx, int64(dropped))
 	if dropped > 0 {
 		c.logger.Warn("The analysis is behind its input, so evidence was dropped and verdicts may be too mild", zap.Int("facts", dropped))
 	}
@@ -124,10 +152,9 @@ func (c *stallConnector) readInbox() {
 }
 
 func (c *stallConnector) send(ctx context.Context) {
-	found := c.found
-	c.found = nil
+	dropped := 0
 	if c.traces != nil {
-		c.unsentTraces = c.offer("incident spans", append(c.unsentTraces, found...), func(findings []finding) error {
+		dropped += c.spansOut.offer(c.found, func(findings []finding) error {
 			if traces := incidentSpans(findings); traces.SpanCount() > 0 {
 				return c.traces.ConsumeTraces(ctx, traces)
 			}
@@ -135,52 +162,44 @@ func (c *stallConnector) send(ctx context.Context) {
 		})
 	}
 	if c.logs != nil {
-		c.unsentLogs = c.offer("events", append(c.unsentLogs, found...), func(findings []finding) error {
+		dropped += c.eventsOut.offer(c.found, func(findings []finding) error {
 			return c.logs.ConsumeLogs(ctx, events(findings, time.Now()))
 		})
 	}
+	c.found = nil
+	c.own.KubeStallDroppedFindings.Add(ctx, int64(dropped))
 	c.sendMetrics(ctx)
 }
 
 func (c *stallConnector) sendMetrics(ctx context.Context) {
-	now, writers := time.Now(), c.analyzer.Writers()
+	now := time.Now()
 	refresh := now.Sub(c.metricsSent) >= metricsEvery
 	if refresh {
 		c.metricsSent = now
 	}
-	clusters, servers := c.clusters.track(writers, refresh), c.meters.track(writers, c.analyzer.Stalled(now), refresh)
+	clusters := c.clusters.track(c.analyzer.Clusters(), refresh)
+	servers := c.meters.track(c.analyzer.Tracks, c.analyzer.Stalled(now), refresh)
 	if c.metrics == nil {
 		return
 	}
 	var err error
 	for batch := range slices.Chunk(clusters, maxMeters) {
-		err = cmp.Or(c.metrics.ConsumeMetrics(ctx, clusterMetrics(batch, now)), err)
+		err = cmp.Or(c.offerMetrics(ctx, clusterMetrics(batch, now)), err)
 	}
 	for batch := range slices.Chunk(servers, maxMeters) {
-		err = cmp.Or(c.metrics.ConsumeMetrics(ctx, serverMetrics(batch, now)), err)
+		err = cmp.Or(c.offerMetrics(ctx, serverMetrics(batch, now)), err)
 	}
-	if err != nil { // the sums are cumulative, so the next ones make up for these
+	if err != nil {
 		c.logger.Warn("The pipeline refused metrics", zap.Error(err))
 	}
 }
 
-// offer passes the findings on in batches, and returns those to offer again.
-func (c *stallConnector) offer(what string, findings []finding, consume func([]finding) error) []finding {
-	for len(findings) > 0 {
-		n := 0
-		for records := 0; n < len(findings) && records < maxRecords; n++ {
-			records += 1 + len(findings[n].leases)
-		}
-		err := consume(findings[:n])
-		if err != nil && !refusal.IsFinal(err) {
-			dropped := max(len(findings)-maxUnsent, 0)
-			c.logger.Warn("The pipeline refused "+what+"; they will be offered again", zap.Int("oldest_dropped", dropped), zap.Error(err))
-			return findings[dropped:]
-		}
-		if err != nil {
-			c.logger.Error("The pipeline refused "+what+" for good; they are dropped", zap.Error(err))
-		}
-		findings = findings[n:]
+// offerMetrics tries once. The sums are cumulative, so the next ones make up for these.
+func (c *stallConnector) offerMetrics(ctx context.Context, metrics pmetric.Metrics) error {
+	points := metrics.DataPointCount()
+	err := c.metrics.ConsumeMetrics(ctx, metrics)
+	if err != nil {
+		c.own.KubeStallRefusedMetricPoints.Add(ctx, int64(points))
 	}
-	return nil
+	return err
 }

@@ -10,15 +10,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/component/componenttest"
 	"go.opentelemetry.io/collector/confmap"
 	"go.opentelemetry.io/collector/connector"
 	"go.opentelemetry.io/collector/connector/connectortest"
 	"go.opentelemetry.io/collector/consumer/consumertest"
-	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/pmetric"
-	"go.uber.org/zap"
-	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/klogtrace/klogtrace/connector/kubestallconnector/internal/metadata"
 	"github.com/klogtrace/klogtrace/internal/collector/shared"
@@ -36,6 +34,7 @@ type harness struct {
 	fromLogs   []connector.Logs
 	sink       logtest.Sink
 	metrics    consumertest.MetricsSink
+	own        *logtest.Telemetry
 }
 
 func withHarness(t *testing.T, test func(*testing.T, *harness)) {
@@ -46,8 +45,9 @@ func withHarness(t *testing.T, test func(*testing.T, *harness)) {
 func withConfig(t *testing.T, config *Config, test func(*testing.T, *harness)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		h, f, ctx := &harness{t: t}, NewFactory(), t.Context()
+		h, f, ctx := &harness{t: t, own: logtest.NewTelemetry(t)}, NewFactory(), t.Context()
 		set := connectortest.NewNopSettings(metadata.Type)
+		set.MeterProvider = h.own.Settings().MeterProvider
 		addTraces := func(c connector.Traces, err error) {
 			require.NoError(t, err)
 			h.fromTraces = append(h.fromTraces, c)
@@ -260,26 +260,21 @@ func TestShutdownReportsWhatIsOpen(t *testing.T) {
 	})
 }
 
+func unstarted(tb testing.TB, set component.TelemetrySettings) *stallConnector {
+	tb.Helper()
+	c, err := newStallConnector(set, createDefaultConfig().(*Config))
+	require.NoError(tb, err)
+	return c
+}
+
 func TestInputDoesNotWaitForTheAnalysis(t *testing.T) {
-	c := newStallConnector(zap.NewNop(), createDefaultConfig().(*Config))
+	c := unstarted(t, componenttest.NewNopTelemetrySettings())
 	c.analyzer = nil // any use of it would panic
 	in := inlet{Instance: &shared.Instance[*stallConnector]{Component: c}, feeds: true}
 	log := lostScheduler()
 	require.NoError(t, errors.Join(in.ConsumeTraces(t.Context(), log.Traces), in.ConsumeLogs(t.Context(), log.Logs)))
-	deliveries, _ := c.inbox.take()
+	deliveries, _, _ := c.inbox.take()
 	assert.Len(t, deliveries, 2)
-}
-
-func TestFullInboxDropsAndSaysSo(t *testing.T) {
-	core, ownLog := observer.New(zap.WarnLevel)
-	c := newStallConnector(zap.New(core), createDefaultConfig().(*Config))
-	c.inbox.facts = 1_000_000 - 1
-	for range 3 {
-		c.inbox.put(pcommon.NewResource(), new(incident.Evidence))
-	}
-	c.readInbox()
-	require.Equal(t, 1, ownLog.Len())
-	assert.EqualValues(t, 2, ownLog.All()[0].ContextMap()["facts"])
 }
 
 func TestOnlyDeadlinesThatAreWrittenAreSet(t *testing.T) {

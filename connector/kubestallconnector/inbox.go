@@ -40,10 +40,10 @@ func (in *inbox) put(resource pcommon.Resource, evidence *incident.Evidence) {
 	in.deliveries = append(in.deliveries, d)
 }
 
-func (in *inbox) take() (deliveries []delivery, dropped int) {
+func (in *inbox) take() (deliveries []delivery, facts, dropped int) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	deliveries, dropped = in.deliveries, in.dropped
+	deliveries, facts, dropped = in.deliveries, in.facts, in.dropped
 	in.deliveries, in.facts, in.dropped = nil, 0, 0
-	return deliveries, dropped
+	return deliveries, facts, dropped
 }

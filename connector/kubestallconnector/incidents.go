@@ -51,11 +51,10 @@ func (m *clusterMeter) add(i *incident.Incident) {
 	m.changed = true
 }
 
-// track returns the meters that changed, or all, and then keeps only those of the writers' clusters.
-func (ms clusterMeters) track(writers []*incident.Writer, all bool) (due []*clusterMeter) {
-	tracked := map[string]bool{}
-	for _, w := range writers {
-		tracked[ms.of(w.Cluster).name] = true
+// track returns the meters that changed, or all, and then keeps only those of the tracked clusters.
+func (ms clusterMeters) track(tracked map[string]bool, all bool) (due []*clusterMeter) {
+	for name := range tracked {
+		ms.of(name)
 	}
 	for name, m := range ms {
 		if all || m.changed {

@@ -19,12 +19,18 @@ import (
 
 // replay feeds a node's audit log a second at a time, and calls each with the log's time.
 func (h *harness) replay(name string, each func(at time.Time)) {
+	h.replayExcept(name, func(time.Time) bool { return false }, each)
+}
+
+func (h *harness) replayExcept(name string, isLeftOut func(at time.Time) bool, each func(at time.Time)) {
 	entries := logtest.Decode(logtest.Read(h.t, name)).Batch.Entries()
 	resource := telemetry.FileResource("", nil)
 	for at := entries[0].Time; len(entries) > 0; at = at.Add(time.Second) {
 		var batch telemetry.Batch
 		for ; len(entries) > 0 && !entries[0].Time.After(at); entries = entries[1:] {
-			batch.Add(&entries[0])
+			if !isLeftOut(at) {
+				batch.Add(&entries[0])
+			}
 		}
 		h.feed(&logtest.Result{Logs: batch.Logs(resource, "", time.Now()), Traces: batch.Traces(resource, telemetry.StepSpans)})
 		time.Sleep(time.Second)
@@ -117,14 +123,14 @@ func TestManyFindingsGoOutWholeInBatchesUnderFourMegabytes(t *testing.T) {
 		requests[n].Path, requests[n].TimedOut = logtest.LeasePath("kube-node-lease", fmt.Sprint("node", n)), true
 	}
 	findings, records := analyse(logtest.Decode(logtest.Print(requests...))), 0
-	left := new(stallConnector).offer("events", findings, func(batch []finding) error {
+	dropped := new(outbox).offer(findings, func(batch []finding) error {
 		logs := events(batch, logtest.FileTime)
 		require.LessOrEqual(t, logs.LogRecordCount(), 2*50)
 		require.Less(t, new(plog.ProtoMarshaler).LogsSize(logs), 4<<20)
 		records += logs.LogRecordCount()
 		return nil
 	})
-	assert.Empty(t, left)
+	assert.Zero(t, dropped)
 	assert.Equal(t, nodes+2, records)
 	assert.Equal(t, 1, incidentSpans(findings).SpanCount())
 

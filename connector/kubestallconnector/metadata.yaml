@@ -9,3 +9,61 @@ status:
   class: connector
   stability:
     beta: [traces_to_traces, traces_to_logs, traces_to_metrics, logs_to_traces, logs_to_logs, logs_to_metrics]
+
+attributes:
+  bound:
+    description: The bound that was reached.
+    type: string
+    enum: [writers, held, incident_size, incident_length]
+
+telemetry:
+  metrics:
+    kube_stall_bounds_reached:
+      enabled: true
+      stability: beta
+      description: Times that the analysis judged early, or cut an incident in two, to keep a bound.
+      unit: "{time}"
+      sum: {value_type: int, monotonic: true}
+      attributes: [bound]
+    kube_stall_dropped_facts:
+      enabled: true
+      stability: beta
+      description: Requests and lines that were dropped because the analysis was behind its input.
+      unit: "{fact}"
+      sum: {value_type: int, monotonic: true}
+    kube_stall_dropped_findings:
+      enabled: true
+      stability: beta
+      description: Incidents, stalls and lease verdicts that a pipeline refused for good, or for too long.
+      unit: "{finding}"
+      sum: {value_type: int, monotonic: true}
+    kube_stall_held_facts:
+      enabled: true
+      stability: beta
+      description: Requests, lines and stretches of traffic that the analysis holds.
+      unit: "{fact}"
+      gauge: {value_type: int}
+    kube_stall_refused_metric_points:
+      enabled: true
+      stability: beta
+      description: Metric points that the pipeline refused. Later ones make up for them.
+      unit: "{point}"
+      sum: {value_type: int, monotonic: true}
+    kube_stall_unsent_findings:
+      enabled: true
+      stability: beta
+      description: Refused findings that wait to be offered again.
+      unit: "{finding}"
+      gauge: {value_type: int}
+    kube_stall_waiting_facts:
+      enabled: true
+      stability: beta
+      description: Requests and lines that waited for the latest round of the analysis.
+      unit: "{fact}"
+      gauge: {value_type: int}
+    kube_stall_writers:
+      enabled: true
+      stability: beta
+      description: Servers, etcd members and clients that are tracked.
+      unit: "{writer}"
+      gauge: {value_type: int}

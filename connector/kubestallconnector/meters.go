@@ -2,7 +2,6 @@ package kubestallconnector
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -32,9 +31,9 @@ type meter struct {
 	// stalled says that the server is in a stall now.
 	stalled bool
 
-	stalls, verdicts, slow, failed map[labels]int64
-	lengths                        map[string]*histogram
-	resources                      map[string]bool
+	stalls, verdicts, slow, failed, records map[labels]int64
+	lengths                                 map[string]*histogram
+	resources                               map[string]bool
 }
 
 type histogram struct {
@@ -47,7 +46,7 @@ type histogram struct {
 func newMeter(server string, resource pcommon.Resource) *meter {
 	m := &meter{
 		server: server, resource: resource, since: time.Now(), changed: true, lengths: map[string]*histogram{}, resources: map[string]bool{"leases": true},
-		stalls: map[labels]int64{}, verdicts: map[labels]int64{}, slow: map[labels]int64{},
+		stalls: map[labels]int64{}, verdicts: map[labels]int64{}, slow: map[labels]int64{}, records: map[labels]int64{},
 		failed: map[labels]int64{{"leases", attr.PhaseStorage}: 0, {"leases", incident.Unknown}: 0},
 	}
 	for _, cause := range incident.StallCauses {
@@ -74,6 +73,20 @@ func (ms meters) meet(e *incident.Evidence, resource pcommon.Resource) {
 	}
 	if !e.Logged.Start.IsZero() {
 		m.server, m.resource = e.Source.Name, resource
+	}
+	if e.Source.IsServer() {
+		m.countRecords(e)
+	}
+}
+
+// countRecords starts a log's series with its first line, so that a log which was never given does not pass for a silent one.
+// It leaves the meter unchanged, or a busy server's would go out at each tick.
+func (m *meter) countRecords(e *incident.Evidence) {
+	if !e.Logged.Start.IsZero() {
+		m.records[labels{attr.KindAPIServer}] += int64(e.Records - e.Events)
+	}
+	if e.Events > 0 {
+		m.records[labels{attr.KindAudit}] += int64(e.Events)
 	}
 }
 
@@ -121,19 +134,17 @@ func (m *meter) count(series map[labels]int64, r *incident.Request) {
 	m.changed = true
 }
 
-// track returns the meters that changed, or all, and then keeps only those of servers.
-func (ms meters) track(servers []*incident.Writer, stalled map[string]bool, all bool) (due []*meter) {
+// track returns the meters that changed, or all, and then keeps only those whose writers are tracked.
+func (ms meters) track(isTracked func(id string) bool, stalled map[string]bool, all bool) (due []*meter) {
 	for id, m := range ms {
 		m.changed, m.stalled = m.changed || m.stalled != stalled[id], stalled[id]
 		if m.shown && (all || m.changed) {
 			due = append(due, m)
 		}
 		m.changed = false
+		if !isTracked(id) {
+			delete(ms, id)
+		}
 	}
-	tracked := map[string]bool{}
-	for _, server := range servers {
-		tracked[server.ID] = true
-	}
-	maps.DeleteFunc(ms, func(key string, _ *meter) bool { return !tracked[key] })
 	return due
 }

@@ -21,6 +21,7 @@ func serverMetrics(due []*meter, now time.Time) pmetric.Metrics {
 		w.sum("kube.stalls", "{stall}", "Stalls that have ended.", m.stalls, attr.StallCause)
 		w.durations("kube.stall.duration", "Length of stalls.", m.lengths)
 		w.sum("kube.lease.verdicts", "{lease}", "Leases caught in a stall, or likely lost outside one.", m.verdicts, attr.LeaseVerdict, attr.LeasePurpose)
+		w.sum("kube.log.records", "{record}", "Records that came from each of the server's logs.", m.records, attr.LogKind)
 		w.sum("kube.requests.slow", "{request}", "Requests that took 500 ms or more, streams aside.", m.slow, attr.APIResource, attr.TracePhase)
 		w.sum("kube.requests.failed", "{request}", "Requests that the log shows to have failed.", m.failed, attr.APIResource, attr.TracePhase)
 	}

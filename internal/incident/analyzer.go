@@ -20,8 +20,8 @@ type Options struct {
 	Done func(*Request)
 	// Sign receives each sign as it comes.
 	Sign func(*Sign)
-	// Bound receives a sentence whenever a bound is reached.
-	Bound func(string)
+	// Bound receives each bound whenever it is reached.
+	Bound func(Bound)
 }
 
 // Analyzer holds evidence until its incidents can be reported. It is not safe for concurrent use.
@@ -44,6 +44,25 @@ func (a *Analyzer) Writers() []*Writer {
 	return slices.SortedFunc(maps.Values(a.writers), func(x, y *Writer) int {
 		return cmp.Or(cmp.Compare(x.Name, y.Name), cmp.Compare(x.ID, y.ID))
 	})
+}
+
+// Clusters returns the names of their clusters.
+func (a *Analyzer) Clusters() map[string]bool {
+	names := map[string]bool{}
+	for _, w := range a.writers {
+		names[w.Cluster] = true
+	}
+	return names
+}
+
+// Tracks reports whether the writer with this id is tracked.
+func (a *Analyzer) Tracks(id string) bool {
+	return a.writers[id] != nil
+}
+
+// Load returns how many writers are tracked, and how many facts are held.
+func (a *Analyzer) Load() (writers, held int) {
+	return len(a.writers), a.held
 }
 
 // Add takes evidence that arrived at now, and keeps its requests and signs.

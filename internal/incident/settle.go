@@ -1,20 +1,12 @@
 package incident
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"time"
 )
 
-// Bounds on an Analyzer's state.
 const (
-	// MaxServers bounds the writers that are tracked. One more settles the quarter that has been quiet longest.
-	MaxServers = 4096
-	// MaxHeld bounds the requests and signs that wait. Reaching it settles those that their log has left behind.
-	MaxHeld = 250_000
-	// MaxOpen is how long an incident that goes on is held back. What follows is reported as another.
-	MaxOpen = 5 * time.Minute
 	// reach is how far apart two facts of one incident can be printed with nothing between them.
 	reach = longestRequest + longerGrace
 	// recall is how long the background is kept. It must outlast the requests that are judged against it, and span a whole outage.
@@ -44,7 +36,14 @@ func (a *Analyzer) Settle(now time.Time, wait time.Duration) {
 		if i.Severity != Minor {
 			quiet = max(wait, nextFailure)
 		}
-		return all(facts, olderThan(quiet)) || slices.ContainsFunc(facts, olderThan(max(wait, MaxOpen)))
+		if all(facts, olderThan(quiet)) {
+			return true
+		}
+		isTooLong := slices.ContainsFunc(facts, olderThan(max(wait, MaxOpen)))
+		if isTooLong {
+			call(a.options.Bound, BoundIncidentLength)
+		}
+		return isTooLong
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.clusters)) {
 		c := a.clusters[name]
@@ -65,11 +64,11 @@ func (a *Analyzer) Flush() {
 
 // makeRoom keeps the bounds before evidence of the source is added.
 func (a *Analyzer) makeRoom(source Source) {
-	if a.writers[source.ID] == nil && len(a.writers) >= MaxServers {
-		call(a.options.Bound, fmt.Sprintf("There are over %d servers. Those that had been quiet longest were judged early and forgotten.", MaxServers))
+	if a.writers[source.ID] == nil && len(a.writers) >= MaxWriters {
+		call(a.options.Bound, BoundWriters)
 		byQuiet := a.Writers()
 		slices.SortStableFunc(byQuiet, func(x, y *Writer) int { return x.heard.Compare(y.heard) })
-		for _, s := range byQuiet[:MaxServers/4] {
+		for _, s := range byQuiet[:MaxWriters/4] {
 			delete(a.writers, s.ID)
 		}
 		forgotten := func(f *Fact) bool { return a.writers[f.Writer.ID] == nil }
@@ -78,11 +77,11 @@ func (a *Analyzer) makeRoom(source Source) {
 	if a.held < MaxHeld {
 		return
 	}
-	call(a.options.Bound, fmt.Sprintf("Over %d requests and lines were waiting. The older ones were judged without the logs read after them.", MaxHeld))
+	call(a.options.Bound, BoundHeld)
 	leftBehind := func(f *Fact) bool { return !f.near(Instant(f.Writer.reading), reach) }
 	a.settle(expiry{leftBehind, leftBehind}, func(_ *Incident, facts []*Fact) bool { return all(facts, leftBehind) })
 	if a.held >= MaxHeld*3/4 {
-		call(a.options.Bound, fmt.Sprintf("One incident passed the bound of %d requests and lines. It was cut in two, so its verdicts may be too mild.", MaxHeld))
+		call(a.options.Bound, BoundIncidentSize)
 		a.Flush()
 	}
 }

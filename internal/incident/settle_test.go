@@ -30,7 +30,7 @@ func newWatched() *watched {
 	w := new(watched)
 	w.Analyzer = incident.NewAnalyzer(incident.Options{
 		Found: func(i *incident.Incident) { w.found = append(w.found, i) },
-		Bound: func(sentence string) { w.bounds = append(w.bounds, sentence) },
+		Bound: func(bound incident.Bound) { w.bounds = append(w.bounds, bound.Sentence()) },
 	})
 	return w
 }
@@ -109,6 +109,7 @@ func TestIncidentThatGoesOnIsReportedAfterFiveMinutes(t *testing.T) {
 		w.Settle(logtest.Noon.Add(at+10*second), 20*second)
 	}
 	assert.Equal(t, 5*time.Minute+10*second, w.found[0].Duration())
+	assert.Equal(t, []string{"An incident has gone on for 5 minutes. It is reported now, and its rest as another."}, w.bounds)
 }
 
 func TestBoundOnWhatIsHeldChangesNoVerdictOfAnOpenStall(t *testing.T) {
@@ -138,14 +139,14 @@ func TestIncidentThatPassesTheBoundAloneIsCutAndSaysSo(t *testing.T) {
 
 func TestServersAreBounded(t *testing.T) {
 	w := newWatched()
-	for i := range 4096 {
+	for i := range 16_384 {
 		w.add(strconv.Itoa(i), time.Duration(i)*time.Minute, "l")
 	}
 	require.Empty(t, w.bounds)
 	w.add("one more", 0, "")
-	assert.Len(t, w.Writers(), 3072+1)
-	assert.Len(t, w.found, 1024, "a server that is let go has its incidents reported")
-	assert.Contains(t, w.bounds[0], "over 4096 servers")
+	assert.Len(t, w.Writers(), 12_288+1)
+	assert.Len(t, w.found, 4096, "a server that is let go has its incidents reported")
+	assert.Contains(t, w.bounds[0], "over 16384 servers")
 }
 
 func TestWhatIsUnwatched(t *testing.T) {

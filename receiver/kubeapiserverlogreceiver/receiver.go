@@ -15,6 +15,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/klogtrace/klogtrace/internal/collector/settings"
+	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/decode/logfile"
 )
 
@@ -96,6 +97,7 @@ func (r *fileReceiver) Start(ctx context.Context, host component.Host) (err erro
 	if err != nil {
 		return fmt.Errorf("set up file reading: %w", err)
 	}
+	r.sender.count(ctx, decode.Stats{}) // so that an alert can tell that nothing is read
 	r.check.run()
 	return r.manager.Start(r.store)
 }

@@ -132,6 +132,8 @@ const (
 	StallLostLeases = "kube.stall.lost_leases"
 	// string: the server, on every metric point, since Prometheus keeps little of the resource.
 	StallServer = "kube.stall.server"
+	// string: on kube.log.records, which of a server's logs: `apiserver` or `audit`.
+	LogKind = "kube.log.kind"
 	// string: `delayed`, `at_risk` or `likely_lost`.
 	LeaseVerdict = "kube.lease.verdict"
 	// int: the lease's longest stretch without a good answer.

@@ -42,3 +42,9 @@ const (
 func Latency(annotation string) string {
 	return strings.Replace(LatencyMS, "NAME", strings.ReplaceAll(annotation, "-", "_"), 1)
 }
+
+// Values of LogKind.
+const (
+	KindAPIServer = "apiserver"
+	KindAudit     = "audit"
+)

@@ -66,7 +66,7 @@ func NewCollector(options Options) *Collector {
 	}
 	c.analyzer = incident.NewAnalyzer(incident.Options{
 		Deadlines: options.Deadlines, Found: c.addIncident, Done: c.addRequest, Sign: c.addSign,
-		Bound: func(sentence string) { c.bounds[sentence] = true },
+		Bound: func(bound incident.Bound) { c.bounds[bound.Sentence()] = true },
 	})
 	return c
 }

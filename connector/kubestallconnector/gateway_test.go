@@ -1,0 +1,80 @@
+package kubestallconnector
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/component/componenttest"
+	"go.opentelemetry.io/collector/connector/connectortest"
+	"go.opentelemetry.io/collector/consumer/consumertest"
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
+	"github.com/klogtrace/klogtrace/connector/klogconnector"
+	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
+	"github.com/klogtrace/klogtrace/internal/logtest"
+	"github.com/klogtrace/klogtrace/internal/telemetry"
+)
+
+func TestOneServerThroughKlogWithNoServiceNameCountsOnce(t *testing.T) {
+	withHarness(t, func(t *testing.T, h *harness) {
+		factory := klogconnector.NewFactory()
+		set, config := connectortest.NewNopSettings(component.MustNewType("klog")), factory.CreateDefaultConfig()
+		klog, err := factory.CreateLogsToLogs(t.Context(), set, config, h.fromLogs[0])
+		require.NoError(t, err)
+		_, err = factory.CreateLogsToTraces(t.Context(), set, config, h.fromTraces[0])
+		require.NoError(t, err)
+
+		sample := logtest.Unflatten(logtest.Read(t, logtest.StallSample))
+		require.NoError(t, klog.ConsumeLogs(t.Context(), (&logtest.Shipper{Host: "node1"}).Ship(logtest.WholeRecords(sample)...)))
+		require.NoError(t, klog.Shutdown(t.Context()))
+		h.wait(time.Minute)
+		assert.EqualValues(t, 1, h.own.Values(ownPrefix)["writers"])
+		assert.EqualValues(t, 9, h.series("kube.lease.verdicts", attr.LeaseVerdict)["[likely_lost]"])
+	})
+}
+
+// A partition can leave a gateway and come back, which cuts the same stretch out of all of a cluster's logs.
+func TestAHoleInTheInputMakesNoIncident(t *testing.T) {
+	for _, away := range []time.Duration{12 * time.Second, 35 * time.Second, 2 * time.Minute} {
+		withHarness(t, func(t *testing.T, h *harness) {
+			var first time.Time
+			isAway := func(at time.Time) bool {
+				if first.IsZero() {
+					first = at
+				}
+				return at.Sub(first)%(away+31*time.Second) >= 31*time.Second
+			}
+			h.replayExcept("lab/v1.33-upkeep/logs/cp-1/audit.log.gz", isAway, func(time.Time) {})
+			h.wait(time.Minute)
+			assert.Subset(t, h.series("kube.incidents", attr.IncidentSeverity), map[string]int64{"[major]": 0, "[critical]": 0}, away)
+		})
+	}
+}
+
+// BenchmarkFleet gives each server a line in each round, in clusters of three. The cost of one must not grow with their number.
+func BenchmarkFleet(b *testing.B) {
+	for _, servers := range []int{1000, 3000, 4000, 5000, 16_000} {
+		b.Run(fmt.Sprint("servers=", servers), func(b *testing.B) {
+			c := unstarted(b, componenttest.NewNopTelemetrySettings())
+			c.metrics = consumertest.NewNop()
+			resources := make([]pcommon.Resource, servers)
+			for i := range resources {
+				resources[i] = telemetry.FileResource("", map[string]string{attr.HostName: fmt.Sprint(i), attr.K8sClusterName: fmt.Sprint(i / 3)})
+			}
+			entries := logtest.Decode(logtest.Line(0, "a line")).Batch
+			for b.Loop() {
+				for _, resource := range resources {
+					group := entries.Logs(resource, "", time.Now()).ResourceLogs().At(0)
+					c.inbox.put(group.Resource(), fromotlp.Records(group, fromotlp.Keep{}))
+				}
+				c.tick(b.Context())
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*servers), "ns/server")
+		})
+	}
+}

@@ -1,0 +1,99 @@
+package kubestallconnector
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/consumer/consumererror"
+	"go.opentelemetry.io/collector/consumer/consumertest"
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest/observer"
+
+	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
+	"github.com/klogtrace/klogtrace/internal/logtest"
+)
+
+const ownPrefix = "otelcol_kube_stall_"
+
+var errDown = errors.New("the back end is down")
+
+func TestOwnMetricsStartAtZero(t *testing.T) {
+	withHarness(t, func(t *testing.T, h *harness) {
+		h.wait(time.Second)
+		assert.Equal(t, map[string]int64{
+			"bounds_reached/writers": 0, "bounds_reached/held": 0, "bounds_reached/incident_size": 0, "bounds_reached/incident_length": 0,
+			"dropped_facts": 0, "dropped_findings": 0, "held_facts": 0, "unsent_findings": 0, "waiting_facts": 0, "writers": 0,
+		}, h.own.Values(ownPrefix))
+	})
+}
+
+func TestOwnMetricsFollowAnIncident(t *testing.T) {
+	withHarness(t, func(t *testing.T, h *harness) {
+		h.sink.Refuse(errDown, nil)
+		h.feed(lostScheduler())
+		h.wait(time.Second)
+		assert.Subset(t, h.own.Values(ownPrefix), map[string]int64{"writers": 1, "held_facts": 3, "waiting_facts": 13})
+		h.wait(time.Minute)
+		assert.Subset(t, h.own.Values(ownPrefix), map[string]int64{"held_facts": 0, "waiting_facts": 0, "unsent_findings": 2, "dropped_findings": 0})
+		h.sink.Refuse(consumererror.NewPermanent(errDown), nil)
+		h.wait(time.Second)
+		assert.Subset(t, h.own.Values(ownPrefix), map[string]int64{"unsent_findings": 0, "dropped_findings": 2})
+	})
+}
+
+func TestAnIncidentThatIsCutShortIsCounted(t *testing.T) {
+	withHarness(t, func(t *testing.T, h *harness) {
+		for at := time.Duration(0); at < 6*time.Minute; at += 5 * time.Second {
+			h.feed(logtest.Decode(logtest.Print(logtest.Crowd(2, at, 10*time.Second)...)))
+			h.wait(5 * time.Second)
+		}
+		assert.EqualValues(t, 1, h.own.Values(ownPrefix)["bounds_reached/incident_length"])
+	})
+}
+
+func TestFullInboxDropsAndSaysSo(t *testing.T) {
+	own := logtest.NewTelemetry(t)
+	core, ownLog := observer.New(zap.WarnLevel)
+	set := own.Settings()
+	set.Logger = zap.New(core)
+	c := unstarted(t, set)
+	c.inbox.facts = 1_000_000 - 1
+	for range 3 {
+		c.inbox.put(pcommon.NewResource(), new(incident.Evidence))
+	}
+	c.readInbox(t.Context())
+	require.Equal(t, 1, ownLog.Len())
+	assert.EqualValues(t, 2, ownLog.All()[0].ContextMap()["facts"])
+	assert.EqualValues(t, 2, own.Values(ownPrefix)["dropped_facts"])
+}
+
+func TestRefusedFindingsAreBounded(t *testing.T) {
+	box := outbox{logger: zap.NewNop()}
+	assert.Equal(t, 6, box.offer(make([]finding, 1030), func([]finding) error { return errDown }))
+	assert.Len(t, box.unsent, 1024)
+}
+
+func TestRefusedMetricsAreCounted(t *testing.T) {
+	own := logtest.NewTelemetry(t)
+	c := unstarted(t, own.Settings())
+	c.metrics = consumertest.NewErr(errDown)
+	c.inbox.put(pcommon.NewResource(), new(incident.Evidence))
+	c.tick(t.Context())
+	assert.EqualValues(t, len(incident.Severities)*len(incident.Causes), own.Values(ownPrefix)["refused_metric_points"])
+}
+
+func TestEachLogThatWasGivenHasACountOfRecords(t *testing.T) {
+	withHarness(t, func(t *testing.T, h *harness) {
+		h.feed(logtest.Decode(logtest.Line(0, "started") + logtest.Line(time.Second, "serving")))
+		h.wait(metricsEvery)
+		assert.Equal(t, map[string]int64{"[apiserver]": 2}, h.series("kube.log.records", attr.LogKind))
+		h.feed(logtest.Decode(logtest.Event{URI: "/version"}.String()))
+		h.wait(metricsEvery)
+		assert.Equal(t, map[string]int64{"[apiserver]": 2, "[audit]": 1}, h.series("kube.log.records", attr.LogKind))
+	})
+}
