@@ -12,7 +12,7 @@ receivers:
     audit_events: ${env:AUDIT_EVENTS:-notable}
     exclude: ["/**/*.tmp"] # the kubelet's half-written gzip
     storage: file_storage
-    resource: {host.name: "${env:NODE_NAME:-}"}
+    resource: {host.name: "${env:NODE_NAME:-}", k8s.cluster.name: "${env:CLUSTER_NAME:-}"}
 
 processors:
   memory_limiter: {check_interval: 1s, limit_mib: 200}

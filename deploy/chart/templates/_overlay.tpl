@@ -1,0 +1,47 @@
+{{/* What the chart changes in the image's configuration, where that has no variable. */}}
+{{- define "klogtrace.overlay" -}}
+{{- $node := include "klogtrace.node" . | fromYaml }}
+{{- $auth := .Values.credentials.auth }}
+{{- if hasKey $node "otherFiles" }}
+receivers:
+  kube_apiserver_log:
+    include: {{ concat (list "${env:LOG_FILES}" "${env:AUDIT_FILES}") $node.otherFiles | toJson }}
+{{- end }}
+processors:
+  memory_limiter: {limit_mib: {{ (include "klogtrace.memory" . | fromYaml).limiter | int }}}
+exporters:
+  {{- range splitList "-" .Values.backend }}
+  otlp_http/{{ . }}:
+    sending_queue:
+      queue_size: {{ int $.Values.queue.size }}
+      {{- if ne . "loki" }}{{/* Loki keeps its one consumer, for the order of lines. */}}
+      num_consumers: {{ int $.Values.queue.consumers }}
+      {{- end }}
+    {{- with $.Values.tenant }}
+    headers: {X-Scope-OrgID: {{ quote . }}}
+    {{- end }}
+    {{- if $.Values.credentials.ca }}
+    tls: {ca_file: /etc/klogtrace-credentials/ca.crt}
+    {{- end }}
+    {{- if ne $auth "none" }}
+    auth: {authenticator: {{ include "klogtrace.authenticator" $auth }}}
+    {{- end }}
+  {{- end }}
+{{- if ne $auth "none" }}
+extensions:
+  {{ include "klogtrace.authenticator" $auth }}:
+    {{- if eq $auth "basic" }}
+    client_auth:
+      username_file: /etc/klogtrace-credentials/username
+      password_file: /etc/klogtrace-credentials/password
+    {{- else }}
+    filename: /etc/klogtrace-credentials/token
+    {{- end }}
+service:
+  extensions: [file_storage, health_check, {{ include "klogtrace.authenticator" $auth }}]
+{{- end }}
+{{- end }}
+
+{{- define "klogtrace.authenticator" -}}
+{{ eq . "basic" | ternary "basicauth" "bearertokenauth" }}/backend
+{{- end }}

@@ -1,0 +1,46 @@
+# docs/kubernetes.md explains these.
+
+image: klogtrace
+imagePullSecrets: [] # names of Secrets
+
+distribution: kubeadm # or k3s, rke2, openshift
+clusterName: ""
+auditPath: "" # kube-apiserver's --audit-log-path, if it is not the distribution's usual one
+auditEvents: notable # or all
+k3sLogPath: /var/log/k3s.log
+
+backend: jaeger # or tempo-loki
+urls:
+  jaeger: http://jaeger.observability.svc:4318
+  tempo: http://tempo.observability.svc:4318
+  loki: http://loki.observability.svc:3100/otlp
+tenant: "" # sent as X-Scope-OrgID
+credentials:
+  secret: "" # a Secret in the release's namespace
+  auth: none # basic reads its keys "username" and "password", and bearer its key "token"
+  ca: false # true trusts its key "ca.crt"
+
+podMonitor:
+  enabled: false
+  interval: 5s # a stall can be over in seconds
+  labels: {}
+rules:
+  enabled: false
+  labels: {}
+
+# The memory limits follow from these three.
+queue:
+  size: 200 # batches on disk, for each back end
+  consumers: 10 # batches of spans in flight
+baseHeapMiB: 120
+
+resources:
+  requests: {cpu: 20m, memory: 128Mi}
+  limits: {cpu: 500m}
+
+nodeRoles: [control-plane, master]
+tolerations: [{operator: Exists}] # nodeRoles picks the nodes, and distributions taint them in many ways
+seLinuxType: "" # spc_t on OpenShift
+
+env: [] # more variables for the container
+config: {} # collector configuration, merged in last
