@@ -41,7 +41,6 @@ spec:
           requiredDuringSchedulingIgnoredDuringExecution:
             nodeSelectorTerms: # a role's value is "" or "true", by distribution
               - matchExpressions: [{key: node-role.kubernetes.io/control-plane, operator: Exists}]
-              - matchExpressions: [{key: node-role.kubernetes.io/master, operator: Exists}]
       tolerations:
         - operator: Exists
       priorityClassName: system-node-critical # the log matters most when the node is under pressure

@@ -1,6 +1,6 @@
 # Where each distribution keeps its logs. What an entry leaves out is as config/jaeger.yaml has it.
 #   logFiles, otherFiles: globs for kube-apiserver, and for etcd, the scheduler and the controller manager
-#   auditPath: the usual --audit-log-path
+#   auditPath, seLinuxType, nodeRoles: defaults for the values of those names
 kubeadm: {}
 
 rke2:
@@ -18,3 +18,4 @@ openshift:
     - /var/log/pods/openshift-{etcd,kube-scheduler,kube-controller-manager}_*/{etcd,kube-scheduler,kube-controller-manager}/*.log*
   auditPath: /var/log/kube-apiserver/audit.log
   seLinuxType: spc_t
+  nodeRoles: [control-plane, master] # an older node has only the second

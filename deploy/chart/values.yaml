@@ -38,7 +38,7 @@ resources:
   requests: {cpu: 20m, memory: 128Mi}
   limits: {cpu: 500m}
 
-nodeRoles: [control-plane, master]
+nodeRoles: [] # control-plane, and on OpenShift master too
 tolerations: [{operator: Exists}] # nodeRoles picks the nodes, and distributions taint them in many ways
 seLinuxType: "" # spc_t on OpenShift
 

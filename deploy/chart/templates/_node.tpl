@@ -2,6 +2,7 @@
 {{- define "klogtrace.node" -}}
 {{- $node := get (.Files.Get "distributions.yaml" | fromYaml) .Values.distribution }}
 {{- $_ := set $node "seLinuxType" (.Values.seLinuxType | default $node.seLinuxType) }}
+{{- $_ = set $node "nodeRoles" (coalesce .Values.nodeRoles $node.nodeRoles (list "control-plane")) }}
 
 {{- $_ = set $node "logFolder" "/var/log/pods" }}
 {{- if eq .Values.distribution "k3s" }}

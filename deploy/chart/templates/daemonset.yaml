@@ -21,7 +21,7 @@ spec:
         nodeAffinity:
           requiredDuringSchedulingIgnoredDuringExecution:
             nodeSelectorTerms: # a role's value is "" or "true", by distribution
-              {{- range .Values.nodeRoles }}
+              {{- range $node.nodeRoles }}
               - matchExpressions: [{key: node-role.kubernetes.io/{{ . }}, operator: Exists}]
               {{- end }}
       tolerations:
