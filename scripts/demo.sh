@@ -15,9 +15,10 @@ if [ ! -d "$ui" ] && command -v micromamba >/dev/null; then
 fi
 if [ -d "$ui" ]; then export JAEGER_UI="$ui"; fi
 
-.tools/jaeger --config tools/jaeger/config.yaml >"$out/jaeger.log" 2>&1 &
+data=$(mktemp -d)
+JAEGER_DATA=$data .tools/jaeger --config tools/jaeger/config.yaml >"$out/jaeger.log" 2>&1 &
 jaeger=$!
-trap 'kill "$jaeger" 2>/dev/null' EXIT
+trap 'kill "$jaeger" 2>/dev/null && wait "$jaeger" || true; rm -rf "$data"' EXIT
 trap 'exit 0' INT TERM
 until grep -q 'Everything is ready' "$out/jaeger.log"; do
 	if ! kill -0 "$jaeger" 2>/dev/null; then
@@ -32,7 +33,7 @@ bin/klogtrace convert --shift-to-now --out "$out" --otlp "http://127.0.0.1:$JAEG
 echo
 if [ -d "$ui" ]; then
 	echo "Jaeger: $address/search?service=kube-apiserver&limit=500"
-	echo "Try the tag kube.lease.name=kube-scheduler."
+	echo "Try the tags kube.lease.name=kube-scheduler and error=true."
 else
 	echo "This Jaeger has no UI; with micromamba on the PATH, make demo gets one. Its API: $address/api/traces?service=kube-apiserver"
 	echo "In a stock Jaeger, choose Upload on the search page and give it $out/traces.jsonl."

@@ -25,7 +25,8 @@ services:
 
   jaeger:
     image: jaegertracing/jaeger:2.12.0
-    environment: {JAEGER_LISTEN_HOST: 0.0.0.0}
+    command: [--config=/etc/jaeger.yaml]
+    volumes: ["./jaeger.yaml:/etc/jaeger.yaml:ro"]
     ports: ["127.0.0.1:16686:16686"]
 
   tempo:

@@ -1,8 +1,11 @@
-# An in-memory Jaeger on 127.0.0.1, for "make demo" and "make e2e".
+# A Jaeger on 127.0.0.1, for "make demo" and "make e2e".
 extensions:
-  jaeger_storage: {backends: {memory: {memory: {max_traces: 100000}}}}
+  jaeger_storage:
+    backends:
+      # Not the memory store, in which error=true finds nothing. Not ephemeral, since kill -9 would leave its files in /tmp.
+      spans: {badger: {ephemeral: false, directories: {keys: "${env:JAEGER_DATA:-jaeger-data}", values: "${env:JAEGER_DATA:-jaeger-data}"}}}
   jaeger_query:
-    storage: {traces: memory}
+    storage: {traces: spans}
     enable_tracing: false
     ui: {assets_path: "${env:JAEGER_UI:-}"}
     http: {endpoint: "127.0.0.1:${env:JAEGER_UI_PORT}"}
@@ -12,7 +15,7 @@ receivers:
   otlp: {protocols: {http: {endpoint: "127.0.0.1:${env:JAEGER_OTLP_PORT}"}}}
 
 exporters:
-  jaeger_storage_exporter: {trace_storage: memory}
+  jaeger_storage_exporter: {trace_storage: spans}
 
 service:
   extensions: [jaeger_storage, jaeger_query]
