@@ -1,12 +1,14 @@
 # Needs Go and make. Tools are built on first use, each from its own module under tools/.
 TOOLS   := $(CURDIR)/.tools
-VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
+VERSION := $(shell sed -n 's/^  version: //p' builder-config.yaml)
 SOURCES := go.mod go.sum $(shell find receiver processor connector internal cmd -type f ! -name '*_test.go' ! -path '*/testdata/*' ! -path '*/logtest/*')
 FUZZTIME ?= 5m
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+DIST := dist
 
 export LOG
 
-.PHONY: build run demo test e2e bench fuzz lint vet generate clean
+.PHONY: build run demo test e2e bench fuzz lint vet generate release release-check clean FORCE
 
 build: bin/otelcol-klogtrace bin/klogtrace
 
@@ -37,23 +39,43 @@ fuzz:
 lint: .tools/golangci-lint .tools/biome
 	.tools/golangci-lint run ./...
 	cd test && ../.tools/golangci-lint run ./...
+	cd tools/image && ../../.tools/golangci-lint run ./...
 	.tools/biome/bin/biome lint --error-on-warnings
 
+# The builds keep the command portable, since .ci/run makes no release for other systems.
 vet:
 	go vet ./...
 	go vet -C test ./...
+	go vet -C tools/image ./...
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -trimpath -o /dev/null ./cmd/klogtrace
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -trimpath -o /dev/null ./cmd/klogtrace
 
 generate: .tools/mdatagen
 	PATH="$(TOOLS):$$PATH" go generate ./...
 
+# Also needs GNU tar and coreutils, and zip for Windows.
+release: .tools/builder
+	sh scripts/release.sh '$(VERSION)' '$(abspath $(DIST))' $(PLATFORMS)
+
+# Too long for .ci/run: "make e2e" does the same for this machine's platform alone. Also needs Linux and unzip.
+release-check: release
+	RELEASE_DIR='$(abspath $(DIST))' RELEASE_VERSION='$(VERSION)' RELEASE_PLATFORMS='$(PLATFORMS)' \
+		go test -C test -count 1 -v -run '^TestRelease$$' ./e2e
+
 clean:
-	rm -rf bin _build .tools klogtrace-out
+	rm -rf bin _build dist .tools klogtrace-out
 
-bin/klogtrace: $(SOURCES)
-	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o $@ ./cmd/klogtrace
+# Rewritten only when VERSION differs, so that the programs are rebuilt only then.
+_build/version: FORCE
+	@mkdir -p _build
+	@echo '$(VERSION)' | cmp -s - $@ || echo '$(VERSION)' >$@
 
-bin/otelcol-klogtrace: builder-config.yaml .tools/builder $(SOURCES)
-	.tools/builder --config builder-config.yaml
+# Without cgo, as ocb builds, so that the two share compiled packages.
+bin/klogtrace: _build/version $(SOURCES)
+	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)' -o $@ ./cmd/klogtrace
+
+bin/otelcol-klogtrace: builder-config.yaml _build/version .tools/builder $(SOURCES)
+	env 'dist.version=$(VERSION)' .tools/builder --config builder-config.yaml
 	mkdir -p bin
 	mv _build/otelcol-klogtrace $@
 

@@ -2,6 +2,7 @@
 dist:
   name: otelcol-klogtrace
   description: OpenTelemetry Collector for kube-apiserver logs
+  # The Makefile reads the next line, and gives the command and the image the same version.
   version: 0.1.0
   output_path: ./_build
 

@@ -1,8 +1,9 @@
 # From the repository's top: docker build -f deploy/Dockerfile -t klogtrace .
+# "make release" builds the same image with no container engine: keep tools/image in step with this file.
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY . .
-RUN CGO_ENABLED=0 make build && mkdir -p /out/tmp /out/var/lib/klogtrace
+RUN make build && mkdir -p /out/tmp /out/var/lib/klogtrace
 
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
