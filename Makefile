@@ -50,8 +50,10 @@ vet:
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -trimpath -o /dev/null ./cmd/klogtrace
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -trimpath -o /dev/null ./cmd/klogtrace
 
-generate: .tools/mdatagen
+# Also needs micromamba, for Helm.
+generate: .tools/mdatagen .tools/helm
 	PATH="$(TOOLS):$$PATH" go generate ./...
+	sh scripts/manifest.sh
 
 # Also needs GNU tar and coreutils, and zip for Windows.
 release: .tools/builder
