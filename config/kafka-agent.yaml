@@ -1,4 +1,4 @@
-# Ships a control-plane node's logs to Kafka with stock components, keyed by writer. kafka-gateway.yaml reads it.
+# Ships a control-plane node's logs to Kafka with stock components, keyed by cluster. kafka-gateway.yaml reads it.
 # kill -9 loses about the last second, which file_log holds in memory; see docs/delivery.md.
 extensions:
   file_storage: {directory: "${env:STATE_DIR:-/var/lib/klogtrace}", create_directory: true, recreate: true}
@@ -37,6 +37,14 @@ receivers:
 
 processors:
   memory_limiter: {check_interval: 1s, limit_mib: 200}
+  # The exporter keys a message by its whole resource, so all but the cluster travels in the scope. The gateway puts it back.
+  transform/key_by_cluster:
+    error_mode: propagate
+    log_statements:
+      - context: scope
+        statements:
+          - merge_maps(scope.attributes, resource.attributes, "upsert")
+          - keep_keys(resource.attributes, ["k8s.cluster.name"])
 
 exporters:
   kafka:
@@ -57,4 +65,4 @@ exporters:
 service:
   extensions: [file_storage]
   pipelines:
-    logs: {receivers: [file_log, file_log/others, file_log/audit], processors: [memory_limiter], exporters: [kafka]}
+    logs: {receivers: [file_log, file_log/others, file_log/audit], processors: [memory_limiter, transform/key_by_cluster], exporters: [kafka]}

@@ -1,4 +1,4 @@
-# One of a consumer group that turns the fleet's logs into spans for Tempo and logs for Loki. Run as many as needed.
+# One of a consumer group that turns the fleet's logs into spans for Tempo and logs for Loki, and serves stall metrics. Run as many as needed.
 receivers:
   kafka:
     brokers: ["${env:KAFKA_BROKER:-localhost:9092}"]
@@ -10,10 +10,19 @@ receivers:
 
 processors:
   memory_limiter: {check_interval: 1s, limit_mib: 800}
+  # Undoes transform/key_by_cluster of kafka-agent.yaml.
+  transform/resource:
+    error_mode: ignore
+    log_statements:
+      - context: scope
+        statements:
+          - merge_maps(resource.attributes, scope.attributes, "upsert")
+          - keep_keys(scope.attributes, [])
   kube_request:
 
 connectors:
   klog:
+  kube_stall:
 
 # Kafka is the queue: an offset is committed only once the back ends have taken what came of it.
 exporters:
@@ -25,9 +34,15 @@ exporters:
     endpoint: ${env:LOKI_URL:-http://localhost:3100/otlp}
     sending_queue: {enabled: false}
     retry_on_failure: {enabled: false}
+  prometheus: {endpoint: "${env:LISTEN_HOST:-localhost}:${env:METRICS_PORT:-8889}"}
 
 service:
+  telemetry:
+    metrics: {readers: [{pull: {exporter: {prometheus: {host: "${env:LISTEN_HOST:-localhost}", port: "${env:OWN_METRICS_PORT:-8888}"}}}}]}
   pipelines:
-    logs/kafka: {receivers: [kafka], processors: [memory_limiter], exporters: [klog]}
-    traces: {receivers: [klog], processors: [kube_request], exporters: [otlp_http/tempo]}
-    logs: {receivers: [klog], processors: [kube_request], exporters: [otlp_http/loki]}
+    logs/kafka: {receivers: [kafka], processors: [memory_limiter, transform/resource], exporters: [klog]}
+    traces: {receivers: [klog], processors: [kube_request], exporters: [otlp_http/tempo, kube_stall]}
+    logs: {receivers: [klog], processors: [kube_request], exporters: [otlp_http/loki, kube_stall]}
+    traces/stalls: {receivers: [kube_stall], exporters: [otlp_http/tempo]}
+    logs/stalls: {receivers: [kube_stall], exporters: [otlp_http/loki]}
+    metrics/stalls: {receivers: [kube_stall], exporters: [prometheus]}

@@ -43,12 +43,15 @@ tests:
     input_series:
       - {series: 'otelcol_kube_apiserver_log_retries{instance="a"}', values: 0+12x30}
       - {series: 'otelcol_kube_apiserver_log_retries_total{instance="b"}', values: 0 12x30}
+      - {series: 'otelcol_klog_refused_requests{instance="c"}', values: 1x30}
     alert_rule_test:
       - eval_time: 15m
         alertname: KlogtraceBlocked
         exp_alerts:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations: {summary: "The pipeline on a refuses data, so the log is not being read."}
+          - exp_labels: {severity: warning, instance: c}
+            exp_annotations: {summary: "The pipeline on c refuses data, so the log is not being read."}
 
   - name: a stall that goes on, and a first loss whose series was never zero
     interval: 1m
@@ -87,3 +90,50 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: b, exporter: e}
             exp_annotations: {summary: e on b dropped data that its back end refused. Check its credentials and limits.}
+
+  - name: an audit log stops, a server's only log stops, and a third server moves to another gateway
+    interval: 1m
+    input_series:
+      - {series: 'kube_log_records_total{kube_stall_server="a",kube_log_kind="audit"}', values: 0+50x10 500x40}
+      - {series: 'kube_log_records_total{kube_stall_server="a",kube_log_kind="apiserver"}', values: 0+1x50}
+      - {series: 'kube_log_records_total{kube_stall_server="b",kube_log_kind="apiserver"}', values: 0+1x10 10x40}
+      - {series: 'kube_log_records_total{kube_stall_server="c",kube_log_kind="audit",instance="old"}', values: 0+50x10 500x40}
+      - {series: 'kube_log_records_total{kube_stall_server="c",kube_log_kind="audit",instance="new"}', values: _x10 0+50x40}
+    alert_rule_test:
+      - {eval_time: 13m, alertname: KlogtraceAuditLogSilent}
+      - eval_time: 15m
+        alertname: KlogtraceAuditLogSilent
+        exp_alerts:
+          - exp_labels: {severity: warning, kube_stall_server: a}
+            exp_annotations: {summary: "No audit event has come from a for 5 minutes. It is frozen or down, or its log is not being read."}
+      - {eval_time: 38m, alertname: KlogtraceLogSilent}
+      - eval_time: 40m
+        alertname: KlogtraceLogSilent
+        exp_alerts:
+          - exp_labels: {severity: warning, kube_stall_server: b}
+            exp_annotations: {summary: "No line has come from b for 30 minutes, so a stall there might not show."}
+
+  - name: a collector that never found its files, and a gateway that works
+    interval: 1m
+    input_series:
+      - {series: 'otelcol_kube_apiserver_log_records_total{instance="a"}', values: 0x40}
+      - {series: 'otelcol_klog_records_total{instance="b"}', values: 0+9x40}
+    alert_rule_test:
+      - {eval_time: 24m, alertname: KlogtraceReadsNothing}
+      - eval_time: 30m
+        alertname: KlogtraceReadsNothing
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: a has read no line for 30 minutes. Check its paths and mounts.}
+
+  - name: a bound that costs evidence, and a long incident, which costs none
+    interval: 1m
+    input_series:
+      - {series: 'otelcol_kube_stall_bounds_reached_total{instance="a",bound="held"}', values: 0 0 1x5}
+      - {series: 'otelcol_kube_stall_bounds_reached_total{instance="b",bound="incident_length"}', values: 0 0 1x5}
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: KlogtraceAnalysisIncomplete
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: "kube_stall on a dropped evidence or findings, so its verdicts may be too mild. Its log says why."}

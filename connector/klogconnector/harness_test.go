@@ -16,6 +16,7 @@ import (
 	"github.com/klogtrace/klogtrace/connector/klogconnector/internal/metadata"
 	"github.com/klogtrace/klogtrace/internal/collector/settings"
 	"github.com/klogtrace/klogtrace/internal/logtest"
+	"github.com/klogtrace/klogtrace/internal/logtest/owntest"
 )
 
 const pastFlush = 6 * time.Second
@@ -24,12 +25,12 @@ const pastFlush = 6 * time.Second
 type running struct {
 	tb     testing.TB
 	inlets []connector.Logs
-	own    *logtest.Telemetry
+	own    *owntest.Telemetry
 }
 
 func start(tb testing.TB, config *Config, logs consumer.Logs, traces consumer.Traces) *running {
 	tb.Helper()
-	set, own := connectortest.NewNopSettings(metadata.Type), logtest.NewTelemetry(tb)
+	set, own := connectortest.NewNopSettings(metadata.Type), owntest.NewTelemetry(tb)
 	set.MeterProvider = own.Settings().MeterProvider
 	toLogs, err := NewFactory().CreateLogsToLogs(tb.Context(), set, config, logs)
 	require.NoError(tb, err)

@@ -24,6 +24,7 @@ import (
 	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/logtest"
+	"github.com/klogtrace/klogtrace/internal/logtest/owntest"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
@@ -34,7 +35,7 @@ type harness struct {
 	fromLogs   []connector.Logs
 	sink       logtest.Sink
 	metrics    consumertest.MetricsSink
-	own        *logtest.Telemetry
+	own        *owntest.Telemetry
 }
 
 func withHarness(t *testing.T, test func(*testing.T, *harness)) {
@@ -45,7 +46,7 @@ func withHarness(t *testing.T, test func(*testing.T, *harness)) {
 func withConfig(t *testing.T, config *Config, test func(*testing.T, *harness)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		h, f, ctx := &harness{t: t, own: logtest.NewTelemetry(t)}, NewFactory(), t.Context()
+		h, f, ctx := &harness{t: t, own: owntest.NewTelemetry(t)}, NewFactory(), t.Context()
 		set := connectortest.NewNopSettings(metadata.Type)
 		set.MeterProvider = h.own.Settings().MeterProvider
 		addTraces := func(c connector.Traces, err error) {

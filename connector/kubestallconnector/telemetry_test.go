@@ -16,6 +16,7 @@ import (
 	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/logtest"
+	"github.com/klogtrace/klogtrace/internal/logtest/owntest"
 )
 
 const ownPrefix = "otelcol_kube_stall_"
@@ -57,7 +58,7 @@ func TestAnIncidentThatIsCutShortIsCounted(t *testing.T) {
 }
 
 func TestFullInboxDropsAndSaysSo(t *testing.T) {
-	own := logtest.NewTelemetry(t)
+	own := owntest.NewTelemetry(t)
 	core, ownLog := observer.New(zap.WarnLevel)
 	set := own.Settings()
 	set.Logger = zap.New(core)
@@ -79,7 +80,7 @@ func TestRefusedFindingsAreBounded(t *testing.T) {
 }
 
 func TestRefusedMetricsAreCounted(t *testing.T) {
-	own := logtest.NewTelemetry(t)
+	own := owntest.NewTelemetry(t)
 	c := unstarted(t, own.Settings())
 	c.metrics = consumertest.NewErr(errDown)
 	c.inbox.put(pcommon.NewResource(), new(incident.Evidence))

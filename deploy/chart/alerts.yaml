@@ -35,7 +35,9 @@ groups:
           summary: "{{ $labels.kube_stall_server }} stalled over 10 times in an hour. Likely cause: {{ $labels.kube_stall_cause }}."
 
       - alert: KlogtraceBlocked
-        expr: sum by (instance) (rate({__name__=~"otelcol_kube_apiserver_log_retries(_total)?"}[5m])) > 0
+        expr: >-
+          sum by (instance) (rate({__name__=~"otelcol_kube_apiserver_log_retries(_total)?"}[5m])) > 0
+          or max by (instance) (max_over_time(otelcol_klog_refused_requests[2m])) > 0
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -56,3 +58,38 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.exporter }} on {{ $labels.instance }} dropped data that its back end refused. Check its credentials and limits."
+
+      # Leases are renewed every few seconds, so an audit log that has them is never quiet.
+      - alert: KlogtraceAuditLogSilent
+        expr: sum by (kube_stall_server) (increase(kube_log_records_total{kube_log_kind="audit"}[3m])) == 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "No audit event has come from {{ $labels.kube_stall_server }} for 5 minutes. It is frozen or down, or its log is not being read."
+
+      - alert: KlogtraceLogSilent
+        expr: sum by (kube_stall_server) (increase(kube_log_records_total[5m])) == 0
+        for: 25m
+        labels: {severity: warning}
+        annotations:
+          summary: "No line has come from {{ $labels.kube_stall_server }} for 30 minutes, so a stall there might not show."
+
+      - alert: KlogtraceReadsNothing
+        expr: >-
+          sum by (instance) (
+          label_replace(increase({__name__=~"otelcol_kube_apiserver_log_records(_total)?"}[5m]), "from", "files", "", "")
+          or increase({__name__=~"otelcol_klog_records(_total)?"}[5m])) == 0
+        for: 25m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has read no line for 30 minutes. Check its paths and mounts."
+
+      - alert: KlogtraceAnalysisIncomplete
+        expr: >-
+          sum by (instance) (
+          increase({__name__=~"otelcol_kube_stall_dropped_facts(_total)?"}[10m]) > 0
+          or increase({__name__=~"otelcol_kube_stall_dropped_findings(_total)?"}[10m]) > 0
+          or increase({__name__=~"otelcol_kube_stall_bounds_reached(_total)?",bound!="incident_length"}[10m]) > 0)
+        labels: {severity: warning}
+        annotations:
+          summary: "kube_stall on {{ $labels.instance }} dropped evidence or findings, so its verdicts may be too mild. Its log says why."

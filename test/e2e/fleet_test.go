@@ -19,8 +19,31 @@ import (
 
 const (
 	fleetSize = 50
-	noMetrics = "yaml:service::telemetry::metrics::level: none"
+	// fleetClusters spreads the fleet over the partitions of both gateways.
+	fleetClusters = 10
+	noMetrics     = "yaml:service::telemetry::metrics::level: none"
 )
+
+// gateway is the distro as config/kafka-gateway.yaml sets it up, with a back end of its own.
+type gateway struct {
+	*process.Process
+	backend      *logtest.Backend
+	stallMetrics string
+}
+
+func startGateway(t *testing.T, broker string, overrides ...string) *gateway {
+	t.Helper()
+	backend, port := logtest.NewBackend(t, nil), process.FreePort(t)
+	env := []string{broker, "TEMPO_URL=" + backend.URL, "LOKI_URL=" + backend.URL, "LISTEN_HOST=127.0.0.1", "METRICS_PORT=" + port, "OWN_METRICS_PORT=" + process.FreePort(t)}
+	configs := []string{process.Built(t, "config/kafka-gateway.yaml"), "yaml:receivers" + process.OlderKafkaProtocol}
+	p := process.Collector(t, env, append(configs, overrides...)...)
+	return &gateway{Process: p, backend: backend, stallMetrics: "http://127.0.0.1:" + port + "/metrics"}
+}
+
+func startAgent(t *testing.T, env ...string) *process.Process {
+	t.Helper()
+	return process.Collector(t, append(env, "START_AT=beginning"), process.Built(t, "config/kafka-agent.yaml"), noMetrics, "yaml:exporters"+process.OlderKafkaProtocol)
+}
 
 // simulatedServer writes a real log with block numbers, and so span ids, of its own.
 type simulatedServer struct {
@@ -38,7 +61,7 @@ func newFleet(t *testing.T, dir string) (fleet []*simulatedServer, want *logtest
 		decoded := logtest.Decode(asCRI(log))
 		want.Spans, want.Records = append(want.Spans, decoded.Spans...), append(want.Records, decoded.Records...)
 
-		s := &simulatedServer{path: filepath.Join(dir, fmt.Sprintf("kube-system_kube-apiserver-n%d_%032d/kube-apiserver/0.log", i, i))}
+		s := &simulatedServer{path: filepath.Join(dir, fmt.Sprintf("%d/kube-system_kube-apiserver-n%d_%032d/kube-apiserver/0.log", i%fleetClusters, i, i))}
 		require.NoError(t, os.MkdirAll(filepath.Dir(s.path), 0o750))
 		for _, record := range logtest.WholeRecords(log) {
 			s.left = append(s.left, asCRI(record))
@@ -78,16 +101,11 @@ func TestGatewaysShareAFleetAndOneStops(t *testing.T) {
 		t.Run(how, func(t *testing.T) {
 			broker, dir := "KAFKA_BROKER="+process.StartKafka(t), t.TempDir()
 			fleet, want := newFleet(t, dir)
-
-			var backends [2]*logtest.Backend
-			var gateways [2]*process.Process
-			for i := range gateways {
-				backends[i] = logtest.NewBackend(t, nil)
-				gateways[i] = process.Collector(t, []string{broker, "TEMPO_URL=" + backends[i].URL, "LOKI_URL=" + backends[i].URL},
-					process.Built(t, "config/kafka-gateway.yaml"), noMetrics, "yaml:receivers"+process.OlderKafkaProtocol)
+			gateways := [2]*gateway{startGateway(t, broker), startGateway(t, broker)}
+			backends := [2]*logtest.Backend{gateways[0].backend, gateways[1].backend}
+			for cluster := range fleetClusters {
+				startAgent(t, broker, fmt.Sprintf("LOG_FILES=%s/%d/*/*/*.log", dir, cluster), fmt.Sprint("CLUSTER_NAME=c", cluster), "STATE_DIR="+t.TempDir())
 			}
-			process.Collector(t, []string{broker, "LOG_FILES=" + dir + "/*/*/*.log", "START_AT=beginning", "STATE_DIR=" + t.TempDir()},
-				process.Built(t, "config/kafka-agent.yaml"), noMetrics, "yaml:exporters"+process.OlderKafkaProtocol)
 
 			// The sample's last hundred records are its long stall, which is where the gateway stops.
 			process.Await(t, "both gateways to make spans", func() bool {
@@ -96,7 +114,7 @@ func TestGatewaysShareAFleetAndOneStops(t *testing.T) {
 				return len(backends[0].Output().Spans) > 0 && len(backends[1].Output().Spans) > 0
 			})
 			write(t, fleet, 50)
-			stop(gateways[0])
+			stop(gateways[0].Process)
 			write(t, fleet, 0)
 
 			lost, repeated := awaitAll(essentials(want), func() *logtest.Output { return essentials(backends[0].Output(), backends[1].Output()) })

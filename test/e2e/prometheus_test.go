@@ -51,7 +51,7 @@ func TestPrometheusSeesAStallWhileItGoesOn(t *testing.T) {
 	p := startPrometheus(t, collector)
 	p.await(`kube_stall_active{kube_stall_server="node1"} == 0`)
 	p.await(`kube_incidents_total{kube_incident_severity="critical"} == 0`)
-	require.False(t, p.has(`ALERTS`))
+	require.False(t, p.has(`ALERTS{alertstate="firing"}`))
 
 	stalled := time.Now()
 	cluster.etcd.Signal(syscall.SIGSTOP)
@@ -66,6 +66,36 @@ func TestPrometheusSeesAStallWhileItGoesOn(t *testing.T) {
 	// With one client, the logs may not show where the time went. Any other cause is wrong.
 	p.await(`sum(kube_incidents_total{kube_incident_severity="critical",kube_incident_cause=~"storage|unknown"}) == 1`)
 	assert.True(t, p.has(`count(kube_stall_active) == 1`), "a server's two logs are one server's")
+	p.awaitDashboard("node1")
+}
+
+// These rules wait for minutes before they fire, so it is enough that they are pending.
+func TestPrometheusSeesACollectorThatIsBlind(t *testing.T) {
+	backlog := strings.Repeat(logtest.PlainCorpus(t), 30)
+	smallQueue := "yaml:exporters::otlp_http/loki::sending_queue::queue_size: 2"
+	for name, c := range map[string]struct {
+		log       string
+		overrides []string
+		alerts    []string
+	}{
+		"a full queue":            {backlog, []string{smallQueue}, []string{"KlogtraceQueueFull"}},
+		"an outage with no queue": {backlog, []string{noQueue}, []string{"KlogtraceBlocked"}},
+		"an empty file":           {"", nil, []string{"KlogtraceReadsNothing"}},
+		"a log that stops":        {logtest.Event{URI: "/version"}.String(), nil, []string{"KlogtraceAuditLogSilent", "KlogtraceLogSilent"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			backend, down := flakyBackend(t)
+			down.Store(true)
+			collector := newNode(t, "tempo-loki.yaml", logtest.WriteFile(t, "0.log", c.log), "TEMPO_URL="+backend.URL, "LOKI_URL="+backend.URL, "AUDIT_EVENTS=all")
+			collector.configs = append(collector.configs, c.overrides...)
+			collector.start(t)
+			p := startPrometheus(t, collector)
+			for _, alert := range c.alerts {
+				p.await(`ALERTS{alertname="` + alert + `"}`)
+			}
+		})
+	}
 }
 
 func TestPrometheusSeesABackEndThatRefusesCredentials(t *testing.T) {

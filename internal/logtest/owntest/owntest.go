@@ -1,4 +1,5 @@
-package logtest
+// Package owntest reads the metrics that a component gives of itself.
+package owntest
 
 import (
 	"context"
