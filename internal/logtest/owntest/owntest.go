@@ -43,11 +43,11 @@ func (t *Telemetry) Values(prefix string) map[string]int64 {
 				continue
 			}
 			for _, point := range pointsOf(metric) {
-				key := name
+				words := []string{name}
 				for _, pair := range point.Attributes.ToSlice() {
-					key += "/" + pair.Value.AsString()
+					words = append(words, pair.Value.AsString())
 				}
-				values[key] = point.Value
+				values[strings.Join(words, "/")] = point.Value
 			}
 		}
 	}
