@@ -54,8 +54,10 @@ func BenchmarkGateway(b *testing.B) {
 
 		discard := logtest.NewBackend(b, func(http.ResponseWriter, *http.Request) bool { return true })
 		port := process.FreePort(b)
-		p := process.Collector(b, []string{"KAFKA_BROKER=" + broker, "TEMPO_URL=" + discard.URL, "LOKI_URL=" + discard.URL,
-			"LISTEN_HOST=127.0.0.1", "OWN_METRICS_PORT=" + port, "METRICS_PORT=" + process.FreePort(b)},
+		p := process.Collector(b, []string{
+			"KAFKA_BROKER=" + broker, "TEMPO_URL=" + discard.URL, "LOKI_URL=" + discard.URL,
+			"LISTEN_HOST=127.0.0.1", "OWN_METRICS_PORT=" + port, "METRICS_PORT=" + process.FreePort(b),
+		},
 			process.Built(b, "config/kafka-gateway.yaml"), "yaml:receivers"+process.OlderKafkaProtocol)
 		var sent, spans float64
 		for sent < wantRecords {

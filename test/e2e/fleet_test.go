@@ -40,9 +40,9 @@ func startGateway(t *testing.T, broker string, overrides ...string) *gateway {
 	return &gateway{Process: p, backend: backend, stallMetrics: "http://127.0.0.1:" + port + "/metrics"}
 }
 
-func startAgent(t *testing.T, env ...string) *process.Process {
+func startAgent(t *testing.T, env ...string) {
 	t.Helper()
-	return process.Collector(t, append(env, "START_AT=beginning"), process.Built(t, "config/kafka-agent.yaml"), noMetrics, "yaml:exporters"+process.OlderKafkaProtocol)
+	process.Collector(t, append(env, "START_AT=beginning"), process.Built(t, "config/kafka-agent.yaml"), noMetrics, "yaml:exporters"+process.OlderKafkaProtocol)
 }
 
 // simulatedServer writes a real log with block numbers, and so span ids, of its own.
