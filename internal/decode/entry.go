@@ -62,6 +62,14 @@ func (e *Entry) Unparsed() bool {
 	return e.Severity == 0 && e.Block == nil && !e.Incomplete
 }
 
+// ItemID returns the span id of the block's item at index i. The first is known, which saves a hash.
+func (e *Entry) ItemID(i int) [8]byte {
+	if i == 0 {
+		return e.SpanID
+	}
+	return e.IDs.Span(i)
+}
+
 // HasSpans reports whether the entry gives any span.
 func (e *Entry) HasSpans() bool {
 	return e.Block != nil || e.TimedOut != nil || e.Event != nil && e.Event.HasSpan()

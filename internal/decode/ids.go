@@ -3,6 +3,7 @@ package decode
 import (
 	"crypto/sha256"
 	"strconv"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -19,9 +20,18 @@ func newIDs(b *traceblock.Block) IDs {
 	key := strconv.AppendInt(make([]byte, 0, 96), b.Number, 10)
 	key = append(key, "|"+b.Items[0].Name+"|"...)
 	if b.Anchor != traceblock.EndsAtPrint {
-		key = b.Start.AppendFormat(key, "2006-01-02 15:04:05.000|")
+		key = append(appendStart(key, b.Start), '|')
 	}
 	return IDs{key: string(key)}
+}
+
+// appendStart writes the layout "2006-01-02 15:04:05.000". It goes by way of RFC 3339, which alone Go formats fast.
+func appendStart(key []byte, start time.Time) []byte {
+	from, millis := len(key), start.Nanosecond()/1e6
+	key = start.AppendFormat(key, time.RFC3339)[:from+len(time.DateTime)]
+	key[from+len(time.DateOnly)] = ' '
+	const digits = "0123456789"
+	return append(key, '.', digits[millis/100], digits[millis/10%10], digits[millis%10])
 }
 
 func (ids IDs) sum(what string) [sha256.Size]byte {

@@ -2,7 +2,9 @@ package decode
 
 import (
 	"encoding/hex"
+	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 )
@@ -25,5 +27,14 @@ func TestParseUUIDTakesOnlyTheCanonicalForm(t *testing.T) {
 		id, ok := parseUUID(text)
 		assert.False(t, ok, text)
 		assert.Zero(t, id, text)
+	}
+}
+
+func TestStartIsWrittenAsTheRecipeSays(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 1000 {
+		zone := time.FixedZone("", (random.IntN(48)-24)*1800)
+		start := time.Unix(random.Int64N(1<<32), random.Int64N(1e9)>>random.IntN(12)).In(zone)
+		assert.Equal(t, "7|"+start.Format("2006-01-02 15:04:05.000"), string(appendStart([]byte("7|"), start)))
 	}
 }

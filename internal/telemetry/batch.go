@@ -18,7 +18,7 @@ const ScopeName = "github.com/klogtrace/klogtrace"
 
 // A batch is full at either bound. With one last record it stays under the usual 4 MB request limit.
 const (
-	maxBatchItems = 512
+	maxBatchItems = 2048
 	maxBatchText  = 256 << 10
 )
 

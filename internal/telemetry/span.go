@@ -43,7 +43,7 @@ func addBlock(spans ptrace.SpanSlice, e *decode.Entry, steps Steps) {
 		span := spans.AppendEmpty()
 		built = append(built, span)
 		span.SetTraceID(e.TraceID)
-		span.SetSpanID(e.IDs.Span(i))
+		span.SetSpanID(e.ItemID(i))
 		if it.Parent != traceblock.NoParent {
 			span.SetParentSpanID(built[it.Parent].SpanID())
 		}

@@ -23,8 +23,8 @@ const (
 	// fingerprintSize is how much of its start identifies a file. The default, 1,000, can be all boilerplate.
 	fingerprintSize = 4096
 	// readAhead bounds what fileconsumer reads of all files before handing it over, tokensPerRead tokens at a time.
-	// Larger reads cost less CPU, mostly in the garbage collector.
-	readAhead, tokensPerRead, smallestToken = 12 << 20, 100, 2 << 10
+	// Larger reads cost less CPU, mostly in the garbage collector, and each MiB costs two of memory.
+	readAhead, tokensPerRead, smallestToken = 8 << 20, 100, 2 << 10
 	// shutdownGrace bounds each wait at shutdown: for a poll to finish, and for held records to go out.
 	shutdownGrace = time.Second
 )

@@ -53,8 +53,9 @@ var phrases = []struct {
 
 // Parse reads a message. lock is the value of its "lock" pair, if it has one.
 func Parse(text, lock string) Message {
+	const lowerCase = 0x20
 	for _, phrase := range phrases {
-		if text == "" || !strings.HasPrefix(text[1:], phrase.text[1:]) || !strings.EqualFold(text[:1], phrase.text[:1]) {
+		if text == "" || text[0]|lowerCase != phrase.text[0] || !strings.HasPrefix(text[1:], phrase.text[1:]) {
 			continue
 		}
 		if lock == "" {

@@ -147,9 +147,12 @@ func cutOffsets(s string) (sinceStart, sincePrevious time.Duration, message stri
 	}
 	first, s, _ := strings.Cut(s, "] [")
 	second, message, found := strings.Cut(s, "] ")
-	sinceStart, okFirst := parseLength(first)
-	sincePrevious, okSecond := parseLength(second)
-	return sinceStart, sincePrevious, message, found && okFirst && okSecond && sinceStart >= 0
+	sinceStart, ok = parseLength(first)
+	sincePrevious = sinceStart
+	if ok && second != first { // END repeats it
+		sincePrevious, ok = parseLength(second)
+	}
+	return sinceStart, sincePrevious, message, found && ok && sinceStart >= 0
 }
 
 func parseLength(s string) (time.Duration, bool) {

@@ -29,6 +29,10 @@ func peelDecoration(l *Line) bool {
 // Either must show in the header or the marker, where no client's text stands.
 func Mend(text string) string {
 	const paddingEnd, markerEnd = 32, 64
+	// One byte is found several times faster than two, and nearly every line has neither mark.
+	if start := text[:min(len(text), markerEnd)]; strings.IndexByte(start, colour[0]) < 0 && strings.IndexByte(start, noBreakSpace[0]) < 0 {
+		return text
+	}
 	if strings.Contains(text[:min(len(text), paddingEnd)], noBreakSpace) {
 		if plain := strings.ReplaceAll(text, noBreakSpace, " "); IsPayload(plain) {
 			text = plain
