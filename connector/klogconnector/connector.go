@@ -83,20 +83,23 @@ func (c *klogConnector) consume(ctx context.Context, logs plog.Logs) error {
 func (c *klogConnector) send(ctx context.Context, out *output) error {
 	var tracesErr, logsErr error
 	var spanCount, recordCount int
+	// Side by side, a sender waits for the slower back end and not for both.
+	var spans sync.WaitGroup
 	if c.traces != nil && !out.tracesDone {
 		traces := out.traces(c.steps)
 		if spanCount = traces.SpanCount(); spanCount > 0 {
-			tracesErr = c.traces.ConsumeTraces(ctx, traces)
+			spans.Go(func() { tracesErr = c.traces.ConsumeTraces(ctx, traces) })
 		}
-		out.tracesDone = tracesErr == nil || refusal.IsFinal(tracesErr)
 	}
 	if c.logs != nil && !out.logsDone {
 		logs := out.logs()
 		if recordCount = logs.LogRecordCount(); recordCount > 0 {
 			logsErr = c.logs.ConsumeLogs(ctx, logs)
 		}
-		out.logsDone = logsErr == nil || refusal.IsFinal(logsErr)
 	}
+	spans.Wait()
+	out.tracesDone = tracesErr == nil || refusal.IsFinal(tracesErr)
+	out.logsDone = logsErr == nil || refusal.IsFinal(logsErr)
 
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -21,8 +21,10 @@ import (
 
 const (
 	tick = time.Second
-	// metricsEvery keeps unchanged series alive in exporters that expire them.
-	metricsEvery  = 15 * time.Second
+	// trafficEvery is how often the counts of records and requests go out, which change all the time.
+	trafficEvery = 15 * time.Second
+	// refreshEvery keeps unchanged series alive in exporters that expire them. A server has over forty.
+	refreshEvery  = time.Minute
 	shutdownGrace = 5 * time.Second
 )
 
@@ -52,12 +54,12 @@ type stallConnector struct {
 	inbox  inbox
 
 	// These belong to the ticker's goroutine.
-	analyzer            *incident.Analyzer
-	meters              meters
-	clusters            clusterMeters
-	found               []finding
-	spansOut, eventsOut outbox
-	metricsSent         time.Time
+	analyzer               *incident.Analyzer
+	meters                 meters
+	clusters               clusterMeters
+	found                  []finding
+	spansOut, eventsOut    outbox
+	trafficSent, refreshed time.Time
 }
 
 func newStallConnector(set component.TelemetrySettings, config *Config) (*stallConnector, error) {
@@ -173,12 +175,9 @@ func (c *stallConnector) send(ctx context.Context) {
 
 func (c *stallConnector) sendMetrics(ctx context.Context) {
 	now := time.Now()
-	refresh := now.Sub(c.metricsSent) >= metricsEvery
-	if refresh {
-		c.metricsSent = now
-	}
+	refresh, traffic := isDue(&c.refreshed, refreshEvery, now), isDue(&c.trafficSent, trafficEvery, now)
 	clusters := c.clusters.track(c.analyzer.Clusters(), refresh)
-	servers := c.meters.track(c.analyzer.Tracks, c.analyzer.Stalled(now), refresh)
+	servers := c.meters.track(c.analyzer.Tracks, c.analyzer.Stalled(now), refresh, traffic)
 	if c.metrics == nil {
 		return
 	}
@@ -192,6 +191,15 @@ func (c *stallConnector) sendMetrics(ctx context.Context) {
 	if err != nil {
 		c.logger.Warn("The pipeline refused metrics", zap.Error(err))
 	}
+}
+
+// isDue reports whether a period has passed since last, and if so begins the next.
+func isDue(last *time.Time, period time.Duration, now time.Time) bool {
+	if now.Sub(*last) < period {
+		return false
+	}
+	*last = now
+	return true
 }
 
 // offerMetrics tries once. The sums are cumulative, so the next ones make up for these.

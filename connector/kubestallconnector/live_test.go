@@ -116,6 +116,22 @@ func TestIncidentCountersStartAtZero(t *testing.T) {
 	})
 }
 
+func TestTrafficGoesOutEveryFifteenSecondsAndAllEveryMinute(t *testing.T) {
+	withHarness(t, func(t *testing.T, h *harness) {
+		for at := range 121 {
+			h.feed(logtest.Decode(logtest.Line(time.Duration(at)*time.Second, "a line")))
+			h.wait(time.Second)
+		}
+		sent := map[string]int{}
+		for _, batch := range h.metrics.AllMetrics() {
+			for _, metric := range batch.ResourceMetrics().At(0).ScopeMetrics().At(0).Metrics().All() {
+				sent[metric.Name()]++
+			}
+		}
+		assert.Subset(t, sent, map[string]int{"kube.log.records": 9, "kube.stalls": 3, "kube.incidents": 3})
+	})
+}
+
 func TestManyFindingsGoOutWholeInBatchesUnderFourMegabytes(t *testing.T) {
 	const nodes = 5000
 	requests := logtest.Crowd(nodes, 0, 45*time.Second)
@@ -134,6 +150,6 @@ func TestManyFindingsGoOutWholeInBatchesUnderFourMegabytes(t *testing.T) {
 	assert.Equal(t, nodes+2, records)
 	assert.Equal(t, 1, incidentSpans(findings).SpanCount())
 
-	full := slices.Repeat([]*meter{newMeter("a-server-with-a-long-name", findings[0].resource)}, maxMeters)
+	full := slices.Repeat([]reading{{meter: newMeter("a-server-with-a-long-name", findings[0].resource), withFindings: true, withTraffic: true}}, maxMeters)
 	assert.Less(t, new(pmetric.ProtoMarshaler).MetricsSize(serverMetrics(full, logtest.FileTime)), 1<<20)
 }

@@ -25,7 +25,8 @@ type meter struct {
 	server   string
 	resource pcommon.Resource
 	since    time.Time
-	changed  bool
+	// changed asks for its findings' series to go out at once, and counted for those of its traffic to go out soon.
+	changed, counted bool
 	// shown is false for etcd, and for a client that has lost no lease.
 	shown bool
 	// stalled says that the server is in a stall now.
@@ -80,8 +81,8 @@ func (ms meters) meet(e *incident.Evidence, resource pcommon.Resource) {
 }
 
 // countRecords starts a log's series with its first line, so that a log which was never given does not pass for a silent one.
-// It leaves the meter unchanged, or a busy server's would go out at each tick.
 func (m *meter) countRecords(e *incident.Evidence) {
+	m.counted = true
 	if !e.Logged.Start.IsZero() {
 		m.records[labels{attr.KindAPIServer}] += int64(e.Records - e.Events)
 	}
@@ -131,17 +132,25 @@ func (m *meter) count(series map[labels]int64, r *incident.Request) {
 		m.resources[resource] = true
 	}
 	series[labels{resource, r.Phase()}]++
-	m.changed = true
+	m.counted = true
 }
 
-// track returns the meters that changed, or all, and then keeps only those whose writers are tracked.
-func (ms meters) track(isTracked func(id string) bool, stalled map[string]bool, all bool) (due []*meter) {
+// reading is a meter that is due to go out. Its gauge always does, and the flags say what else.
+type reading struct {
+	*meter
+	withFindings, withTraffic bool
+}
+
+// track returns the meters that are due, and then keeps only those whose writers are tracked.
+func (ms meters) track(isTracked func(id string) bool, stalled map[string]bool, refresh, traffic bool) (due []reading) {
 	for id, m := range ms {
-		m.changed, m.stalled = m.changed || m.stalled != stalled[id], stalled[id]
-		if m.shown && (all || m.changed) {
-			due = append(due, m)
+		r := reading{meter: m, withFindings: refresh || m.changed, withTraffic: refresh || m.changed || traffic && m.counted}
+		turned := m.stalled != stalled[id]
+		m.stalled = stalled[id]
+		if m.shown && (turned || r.withTraffic) {
+			due = append(due, r)
+			m.changed, m.counted = false, m.counted && !r.withTraffic
 		}
-		m.changed = false
 		if !isTracked(id) {
 			delete(ms, id)
 		}

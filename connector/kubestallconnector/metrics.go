@@ -12,20 +12,32 @@ import (
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
 
-func serverMetrics(due []*meter, now time.Time) pmetric.Metrics {
+func serverMetrics(due []reading, now time.Time) pmetric.Metrics {
 	metrics := pmetric.NewMetrics()
 	for _, m := range due {
 		w := newMetricWriter(metrics, m.resource, m.since, now)
 		w.ownerKey, w.owner = attr.StallServer, m.server
 		w.flag("kube.stall.active", "1 while the evidence so far shows a stall that has not ended.", m.stalled)
-		w.sum("kube.stalls", "{stall}", "Stalls that have ended.", m.stalls, attr.StallCause)
-		w.durations("kube.stall.duration", "Length of stalls.", m.lengths)
-		w.sum("kube.lease.verdicts", "{lease}", "Leases caught in a stall, or likely lost outside one.", m.verdicts, attr.LeaseVerdict, attr.LeasePurpose)
-		w.sum("kube.log.records", "{record}", "Records that came from each of the server's logs.", m.records, attr.LogKind)
-		w.sum("kube.requests.slow", "{request}", "Requests that took 500 ms or more, streams aside.", m.slow, attr.APIResource, attr.TracePhase)
-		w.sum("kube.requests.failed", "{request}", "Requests that the log shows to have failed.", m.failed, attr.APIResource, attr.TracePhase)
+		if m.withFindings {
+			w.findings(m.meter)
+		}
+		if m.withTraffic {
+			w.traffic(m.meter)
+		}
 	}
 	return metrics
+}
+
+func (w metricWriter) findings(m *meter) {
+	w.sum("kube.stalls", "{stall}", "Stalls that have ended.", m.stalls, attr.StallCause)
+	w.durations("kube.stall.duration", "Length of stalls.", m.lengths)
+	w.sum("kube.lease.verdicts", "{lease}", "Leases caught in a stall, or likely lost outside one.", m.verdicts, attr.LeaseVerdict, attr.LeasePurpose)
+}
+
+func (w metricWriter) traffic(m *meter) {
+	w.sum("kube.log.records", "{record}", "Records that came from each of the server's logs.", m.records, attr.LogKind)
+	w.sum("kube.requests.slow", "{request}", "Requests that took 500 ms or more, streams aside.", m.slow, attr.APIResource, attr.TracePhase)
+	w.sum("kube.requests.failed", "{request}", "Requests that the log shows to have failed.", m.failed, attr.APIResource, attr.TracePhase)
 }
 
 func clusterMetrics(due []*clusterMeter, now time.Time) pmetric.Metrics {

@@ -91,10 +91,10 @@ func TestRefusedMetricsAreCounted(t *testing.T) {
 func TestEachLogThatWasGivenHasACountOfRecords(t *testing.T) {
 	withHarness(t, func(t *testing.T, h *harness) {
 		h.feed(logtest.Decode(logtest.Line(0, "started") + logtest.Line(time.Second, "serving")))
-		h.wait(metricsEvery)
+		h.wait(trafficEvery + tick)
 		assert.Equal(t, map[string]int64{"[apiserver]": 2}, h.series("kube.log.records", attr.LogKind))
 		h.feed(logtest.Decode(logtest.Event{URI: "/version"}.String()))
-		h.wait(metricsEvery)
+		h.wait(trafficEvery + tick)
 		assert.Equal(t, map[string]int64{"[apiserver]": 2, "[audit]": 1}, h.series("kube.log.records", attr.LogKind))
 	})
 }
