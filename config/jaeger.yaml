@@ -29,7 +29,9 @@ connectors:
 exporters:
   otlp_http/jaeger:
     endpoint: ${env:JAEGER_URL:-http://localhost:4318}
-    sending_queue: {storage: file_storage, block_on_overflow: true, queue_size: 200}
+    compression: ${env:SPAN_COMPRESSION:-zstd}
+    compression_params: {level: 1}
+    sending_queue: {storage: file_storage, block_on_overflow: true, queue_size: 200, num_consumers: 4}
     retry_on_failure: {max_elapsed_time: 0s}
   prometheus: {endpoint: "${env:LISTEN_HOST:-localhost}:${env:METRICS_PORT:-8889}"}
 

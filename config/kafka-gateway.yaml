@@ -7,9 +7,10 @@ receivers:
     initial_offset: earliest
     message_marking: {after: true, on_permanent_error: true}
     error_backoff: {enabled: true, initial_interval: 500ms, max_interval: 5s, multiplier: 2, max_elapsed_time: 0s}
+    partition_processing: {independent: true}
 
 processors:
-  memory_limiter: {check_interval: 1s, limit_mib: 800}
+  memory_limiter: {check_interval: 1s, limit_percentage: 80, spike_limit_percentage: 15}
   # Undoes transform/key_by_cluster of kafka-agent.yaml.
   transform/resource:
     error_mode: ignore
@@ -25,14 +26,22 @@ connectors:
   kube_stall:
 
 # Kafka is the queue: an offset is committed only once the back ends have taken what came of it.
+# The batches join the messages that different partitions have in hand, and each waits for the answer.
 exporters:
   otlp_http/tempo:
     endpoint: ${env:TEMPO_URL:-http://localhost:4318}
-    sending_queue: {enabled: false}
+    compression: ${env:SPAN_COMPRESSION:-zstd}
+    compression_params: {level: 1}
+    sending_queue: &joined
+      wait_for_result: true
+      block_on_overflow: true
+      num_consumers: 4
+      batch: {flush_timeout: 5ms, sizer: bytes, min_size: 100_000, max_size: 3_000_000}
     retry_on_failure: {enabled: false}
   otlp_http/loki:
     endpoint: ${env:LOKI_URL:-http://localhost:3100/otlp}
-    sending_queue: {enabled: false}
+    compression_params: {level: 1}
+    sending_queue: *joined
     retry_on_failure: {enabled: false}
   prometheus: {endpoint: "${env:LISTEN_HOST:-localhost}:${env:METRICS_PORT:-8889}"}
 

@@ -24,10 +24,13 @@ connectors:
 exporters:
   otlp_http/tempo:
     endpoint: ${env:TEMPO_URL:-http://localhost:4318}
-    sending_queue: {storage: file_storage, block_on_overflow: true, queue_size: 200}
+    compression: ${env:SPAN_COMPRESSION:-zstd}
+    compression_params: {level: 1}
+    sending_queue: {storage: file_storage, block_on_overflow: true, queue_size: 200, num_consumers: 4}
     retry_on_failure: {max_elapsed_time: 0s}
   otlp_http/loki:
     endpoint: ${env:LOKI_URL:-http://localhost:3100/otlp}
+    compression_params: {level: 1} # of gzip, which every Loki takes
     # headers: {X-Scope-OrgID: TENANT}
     # One consumer keeps the order: Loki refuses a line that is an hour behind its stream.
     sending_queue: {storage: file_storage, block_on_overflow: true, queue_size: 200, num_consumers: 1}

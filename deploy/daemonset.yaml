@@ -11,12 +11,12 @@ metadata:
 data:
   chart.yaml: |
     processors:
-      memory_limiter: {limit_mib: 200}
+      memory_limiter: {limit_mib: 220}
     exporters:
       otlp_http/jaeger:
         sending_queue:
           queue_size: 200
-          num_consumers: 10
+          num_consumers: 4
 ---
 apiVersion: apps/v1
 kind: DaemonSet
@@ -34,7 +34,7 @@ spec:
       labels:
         app.kubernetes.io/name: klogtrace
       annotations: # the collector reads its configuration once, so a change must replace the pods
-        checksum/config: "709831ef4343de818747250e622afe28667917992f39e0ad5cb28e4c0a6d84ca"
+        checksum/config: "5caf178f934c87a62393f2f88ddce6b3a224e0a3cc7bca76bccf90637ee76d70"
     spec:
       affinity:
         nodeAffinity:
@@ -55,7 +55,7 @@ spec:
             - --config=/etc/klogtrace-chart/chart.yaml
           env:
             - {name: JAEGER_URL, value: "http://jaeger.observability.svc:4318"}
-            - {name: GOMEMLIMIT, value: 160MiB}
+            - {name: GOMEMLIMIT, value: 176MiB}
             - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
             - {name: LISTEN_HOST, value: "0.0.0.0"} # the pod's own network, for the kubelet's probe and for Prometheus
           ports:
@@ -67,7 +67,7 @@ spec:
           resources:
             limits:
               cpu: 500m
-              memory: 464Mi
+              memory: 484Mi
             requests:
               cpu: 20m
               memory: 128Mi

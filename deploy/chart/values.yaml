@@ -31,7 +31,7 @@ rules:
 # The memory limits follow from these three.
 queue:
   size: 200 # batches on disk, for each back end
-  consumers: 10 # batches of spans in flight
+  consumers: 4 # batches of spans in flight
 baseHeapMiB: 120
 
 resources:

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/plog"
@@ -46,13 +47,14 @@ type Backend struct {
 	Sink
 }
 
-// NewBackend starts a Backend. intercept, if set, sees each request first, and reports whether it has answered it.
+// NewBackend starts a Backend. intercept, if set, sees each request first, with its body decompressed, and reports whether it has answered it.
 func NewBackend(tb testing.TB, intercept func(http.ResponseWriter, *http.Request) bool) *Backend {
 	tb.Helper()
 	b := new(Backend)
 	b.unmarked = true
 	b.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := readBody(r)
+		r.Body = io.NopCloser(bytes.NewReader(body))
 		if err != nil || intercept != nil && intercept(w, r) {
 			return // a sender that is killed leaves half a request
 		}
@@ -69,12 +71,21 @@ func NewBackend(tb testing.TB, intercept func(http.ResponseWriter, *http.Request
 }
 
 func readBody(r *http.Request) ([]byte, error) {
-	if r.Header.Get("Content-Encoding") != "gzip" {
+	switch r.Header.Get("Content-Encoding") {
+	case "gzip":
+		plain, err := gzip.NewReader(r.Body)
+		if err != nil {
+			return nil, err
+		}
+		return io.ReadAll(plain)
+	case "zstd":
+		plain, err := zstd.NewReader(r.Body, zstd.WithDecoderConcurrency(1))
+		if err != nil {
+			return nil, err
+		}
+		defer plain.Close()
+		return io.ReadAll(plain)
+	default:
 		return io.ReadAll(r.Body)
 	}
-	plain, err := gzip.NewReader(r.Body)
-	if err != nil {
-		return nil, err
-	}
-	return io.ReadAll(plain)
 }

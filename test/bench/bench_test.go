@@ -64,12 +64,18 @@ func startCollector(b *testing.B, config, in string, more ...string) (p *process
 func collect(b *testing.B, config string, c corpus) cost {
 	b.Helper()
 	p, metrics := startCollector(b, config, c.path)
+	return awaitCounts(b, p, metrics, "otelcol_receiver_accepted", c)
+}
+
+// awaitCounts stops the distro once the metrics that begin with counter have the corpus's records and spans.
+func awaitCounts(b *testing.B, p *process.Process, metrics func() string, counter string, c corpus) cost {
+	b.Helper()
 	var records, spans float64
 	process.Await(b, "every record", func() bool {
 		time.Sleep(time.Second) // each scrape costs the collector something
 		require.False(b, p.Exited())
 		text := metrics()
-		records, spans = process.Metric(text, "otelcol_receiver_accepted_log_records"), process.Metric(text, "otelcol_receiver_accepted_spans")
+		records, spans = process.Metric(text, counter+"_log_records"), process.Metric(text, counter+"_spans")
 		return records >= c.records && spans >= c.spans
 	})
 	require.Equal(b, []float64{c.records, c.spans}, []float64{records, spans})

@@ -2,39 +2,64 @@ package bench
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"go.opentelemetry.io/collector/pdata/plog"
+	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/klogtrace/klogtrace/internal/logtest"
 	"github.com/klogtrace/klogtrace/test/internal/process"
 )
 
 const (
-	fleetServers = 3000
 	// recordsPerServer is taken from the end of the sample, which is its long stall.
 	recordsPerServer = 100
+	stallScope       = "kubestallconnector"
+	shippedGateway   = "config/kafka-gateway.yaml"
 )
 
+// fleet is one case of the benchmark.
+type fleet struct {
+	name, config        string
+	servers, perMessage int
+	partitions          int32
+}
+
+// message is what an agent sends for one of a cluster's three servers.
+func (f fleet) message(b *testing.B, server int, records []string) *kgo.Record {
+	b.Helper()
+	key := fmt.Sprint("node", server)
+	logs := (&logtest.Shipper{Host: key}).Ship(records...)
+	if f.config == shippedGateway {
+		key = fmt.Sprint("cluster", server/3)
+		group := logs.ResourceLogs().At(0)
+		group.Resource().Attributes().MoveTo(group.ScopeLogs().At(0).Scope().Attributes())
+		group.Resource().Attributes().PutStr("k8s.cluster.name", key)
+	}
+	value, err := new(plog.ProtoMarshaler).MarshalLogs(logs)
+	require.NoError(b, err)
+	return &kgo.Record{Key: []byte(key), Value: value}
+}
+
 // fillTopic has every server ship the records, the servers taking turns.
-func fillTopic(b *testing.B, broker string, records []string, perMessage int) {
+func (f fleet) fillTopic(b *testing.B, broker string, records []string) {
 	b.Helper()
 	client, err := kgo.NewClient(kgo.SeedBrokers(broker), kgo.DefaultProduceTopic(process.KafkaTopic), kgo.ProducerBatchCompression(kgo.ZstdCompression()))
 	require.NoError(b, err)
 	defer client.Close()
-	for some := range slices.Chunk(records, perMessage) {
-		messages := make([]*kgo.Record, fleetServers)
+	for some := range slices.Chunk(records, f.perMessage) {
+		messages := make([]*kgo.Record, f.servers)
 		for i := range messages {
-			server := logtest.Shipper{Host: fmt.Sprint("node", i)}
-			value, err := new(plog.ProtoMarshaler).MarshalLogs(server.Ship(some...))
-			require.NoError(b, err)
-			messages[i] = &kgo.Record{Key: []byte(server.Host), Value: value}
+			messages[i] = f.message(b, i, some)
 		}
 		require.NoError(b, client.ProduceSync(b.Context(), messages...).FirstErr())
 	}
@@ -45,33 +70,86 @@ func BenchmarkGateway(b *testing.B) {
 	records := logtest.WholeRecords(logtest.Unflatten(logtest.Read(b, logtest.StallSample)))
 	records = records[len(records)-recordsPerServer:]
 	one := logtest.Decode(strings.Join(records, "\n"))
-	wantRecords, wantSpans := float64(fleetServers*len(one.Records)), float64(fleetServers*len(one.Spans))
 
-	fmt.Println()
-	for _, perMessage := range []int{1, 10, 100} {
-		broker := process.StartKafka(b)
-		fillTopic(b, broker, records, perMessage)
+	for _, f := range []fleet{
+		{"unbatched", "test/bench/gateway-unbatched.yaml", 300, 1, 64}, // a tenth, since each message costs the same
+		{"records=1", shippedGateway, 3000, 1, 64},
+		{"records=10", shippedGateway, 3000, 10, 64},
+		{"records=100", shippedGateway, 3000, 100, 64},
+	} {
+		b.Run(f.name, func(b *testing.B) {
+			broker := process.StartKafka(b, f.partitions)
+			f.fillTopic(b, broker, records)
+			runGateway(b, f.config, broker, f.servers*len(one.Records), f.servers*len(one.Spans))
+		})
+	}
+}
 
-		discard := logtest.NewBackend(b, func(http.ResponseWriter, *http.Request) bool { return true })
-		port := process.FreePort(b)
-		p := process.Collector(b, []string{
-			"KAFKA_BROKER=" + broker, "TEMPO_URL=" + discard.URL, "LOKI_URL=" + discard.URL,
-			"LISTEN_HOST=127.0.0.1", "OWN_METRICS_PORT=" + port, "METRICS_PORT=" + process.FreePort(b),
-		},
-			process.Built(b, "config/kafka-gateway.yaml"), "yaml:receivers"+process.OlderKafkaProtocol)
-		var sent, spans float64
-		for sent < wantRecords {
-			before := sent
-			process.Await(b, "more records", func() bool {
-				time.Sleep(time.Second)
-				text := process.Get(b, "http://127.0.0.1:"+port+"/metrics")
-				sent, spans = process.Metric(text, "otelcol_exporter_sent_log_records"), process.Metric(text, "otelcol_exporter_sent_spans")
-				return sent > before
-			})
+// runGateway requires that exactly these records and spans come out, beside what kube_stall adds.
+func runGateway(b *testing.B, config, broker string, wantRecords, wantSpans int) {
+	b.Helper()
+	backend, port := startCounter(b), process.FreePort(b)
+	env := []string{
+		"KAFKA_BROKER=" + broker, "TEMPO_URL=" + backend.URL, "LOKI_URL=" + backend.URL,
+		"LISTEN_HOST=127.0.0.1", "OWN_METRICS_PORT=" + port, "METRICS_PORT=" + process.FreePort(b),
+	}
+	start := time.Now()
+	p := process.Collector(b, env, process.Built(b, config), "yaml:receivers"+process.OlderKafkaProtocol)
+	for seen := int64(0); seen < int64(wantRecords); seen = backend.records.Load() {
+		process.Await(b, "more records", func() bool { return backend.records.Load() > seen })
+	}
+	cpu, took, peak := p.CPU(), time.Since(start), p.PeakMiB()
+	p.Stop()
+	require.Equal(b, []int64{int64(wantRecords), int64(wantSpans)}, []int64{backend.records.Load(), backend.spans.Load()})
+	b.ReportMetric(float64(wantRecords)/cpu.Seconds(), "records/CPU-s")
+	b.ReportMetric(float64(wantRecords)/took.Seconds(), "records/s")
+	b.ReportMetric(peak, "peak-MiB")
+}
+
+// counter is a back end that counts the records and spans of logs, and leaves out kube_stall's.
+type counter struct {
+	*logtest.Backend
+	records, spans atomic.Int64
+}
+
+func startCounter(b *testing.B) *counter {
+	b.Helper()
+	c := new(counter)
+	c.Backend = logtest.NewBackend(b, func(_ http.ResponseWriter, r *http.Request) bool {
+		body, err := io.ReadAll(r.Body)
+		assert.NoError(b, err)
+		if strings.HasSuffix(r.URL.Path, "/v1/logs") {
+			c.countRecords(b, body)
+		} else {
+			c.countSpans(b, body)
 		}
-		require.Equal(b, []float64{wantRecords, wantSpans}, []float64{sent, spans})
-		fmt.Printf("gateway, %3d records a message: %5.0f records a CPU-second  %4.0f MiB peak  (%.0f records, %.0f spans)\n",
-			perMessage, sent/p.CPU().Seconds(), p.PeakMiB(), sent, spans)
-		p.Stop()
+		return true
+	})
+	return c
+}
+
+func (c *counter) countRecords(b *testing.B, body []byte) {
+	b.Helper()
+	logs, err := new(plog.ProtoUnmarshaler).UnmarshalLogs(body)
+	assert.NoError(b, err)
+	for _, group := range logs.ResourceLogs().All() {
+		for _, scope := range group.ScopeLogs().All() {
+			if !strings.HasSuffix(scope.Scope().Name(), stallScope) {
+				c.records.Add(int64(scope.LogRecords().Len()))
+			}
+		}
+	}
+}
+
+func (c *counter) countSpans(b *testing.B, body []byte) {
+	b.Helper()
+	traces, err := new(ptrace.ProtoUnmarshaler).UnmarshalTraces(body)
+	assert.NoError(b, err)
+	for _, group := range traces.ResourceSpans().All() {
+		for _, scope := range group.ScopeSpans().All() {
+			if !strings.HasSuffix(scope.Scope().Name(), stallScope) {
+				c.spans.Add(int64(scope.Spans().Len()))
+			}
+		}
 	}
 }

@@ -99,7 +99,7 @@ func essentials(outputs ...*logtest.Output) *logtest.Output {
 func TestGatewaysShareAFleetAndOneStops(t *testing.T) {
 	for how, stop := range map[string]func(*process.Process){"SIGTERM": (*process.Process).Stop, "SIGKILL": (*process.Process).Kill} {
 		t.Run(how, func(t *testing.T) {
-			broker, dir := "KAFKA_BROKER="+process.StartKafka(t), t.TempDir()
+			broker, dir := "KAFKA_BROKER="+process.StartKafka(t, 12), t.TempDir()
 			fleet, want := newFleet(t, dir)
 			gateways := [2]*gateway{startGateway(t, broker), startGateway(t, broker)}
 			backends := [2]*logtest.Backend{gateways[0].backend, gateways[1].backend}

@@ -66,7 +66,7 @@ func TestOneGatewayGetsAllOfAClustersWitnesses(t *testing.T) {
 	}
 	require.Contains(t, want, "storage etcd_slow_disk")
 
-	broker := "KAFKA_BROKER=" + process.StartKafka(t)
+	broker := "KAFKA_BROKER=" + process.StartKafka(t, 12)
 	var gateways [2]*gateway
 	for i := range gateways {
 		// With the range strategy the partitions are dealt in one round. The long wait lets a slow agent catch up.
@@ -96,7 +96,7 @@ func TestOneGatewayGetsAllOfAClustersWitnesses(t *testing.T) {
 
 // docs/delivery.md lists this as a way to lose data.
 func TestAKilledAgentLosesOnlyTheRecordThatItHolds(t *testing.T) {
-	broker := "KAFKA_BROKER=" + process.StartKafka(t)
+	broker := "KAFKA_BROKER=" + process.StartKafka(t, 12)
 	g := startGateway(t, broker)
 	path := filepath.Join(t.TempDir(), fmt.Sprintf("kube-system_kube-apiserver-n_%032d/kube-apiserver/0.log", 1))
 	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o750))
@@ -124,4 +124,24 @@ func TestAKilledAgentLosesOnlyTheRecordThatItHolds(t *testing.T) {
 	startAgent(t, env...)
 	process.Await(t, "the line after the kill", func() bool { return has("later") })
 	assert.False(t, has("held"), "if this is no longer lost, take it out of the docs")
+}
+
+func TestAGatewayCommitsNothingThatItsBackEndRefused(t *testing.T) {
+	broker, dir := "KAFKA_BROKER="+process.StartKafka(t, 12), t.TempDir()
+	fleet, want := newFleet(t, dir)
+	for _, s := range fleet {
+		logtest.Append(t, s.path, strings.Join(s.left, ""))
+	}
+	startAgent(t, broker, "LOG_FILES="+dir+"/*/*/*/*.log", "STATE_DIR="+t.TempDir())
+
+	refusing, down := flakyBackend(t)
+	down.Store(true)
+	first := startGateway(t, broker, "yaml:exporters::otlp_http/loki::endpoint: "+refusing.URL)
+	first.AwaitLog("Backing off")
+	time.Sleep(3 * time.Second) // offsets are committed each second
+	first.Kill()
+
+	second := startGateway(t, broker)
+	lost, _ := awaitAll(essentials(want), func() *logtest.Output { return essentials(second.backend.Output()) })
+	assert.Empty(t, lost)
 }

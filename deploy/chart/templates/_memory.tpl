@@ -3,7 +3,7 @@
 {{- if dig "limits" "memory" "" .Values.resources }}
   {{- fail "resources.limits.memory is derived: set queue.size, queue.consumers or baseHeapMiB" }}
 {{- end }}
-{{- $perBatchInFlight := 4 }}
+{{- $perBatchInFlight := 14 }}
 {{- $perQueuedBatch := 1 }}
 {{- $program := 64 }}
 

@@ -16,9 +16,9 @@ const (
 )
 
 // StartKafka returns the address of a kfake broker, which runs until its test ends.
-func StartKafka(tb testing.TB) string {
+func StartKafka(tb testing.TB, partitions int32) string {
 	tb.Helper()
-	kafka, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(12, KafkaTopic))
+	kafka, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(partitions, KafkaTopic))
 	require.NoError(tb, err)
 	tb.Cleanup(kafka.Close)
 	return kafka.ListenAddrs()[0]
