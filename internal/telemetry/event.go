@@ -59,8 +59,24 @@ func putEvent(attrs pcommon.Map, event *audit.Event) {
 		attrs.PutStr(attr.ErrorType, errorType(event.Failure()))
 	}
 	for _, l := range event.Latencies {
-		attrs.PutDouble(attr.Latency(clip(l.Name, maxKey)), milliseconds(l.Total))
+		attrs.PutDouble(latencyKey(l.Name), milliseconds(l.Total))
 	}
+}
+
+// latencyKeys saves building the keys of the server's own annotations for each event.
+var latencyKeys = func() map[string]string {
+	keys := map[string]string{}
+	for _, name := range audit.LatencyNames() {
+		keys[name] = attr.Latency(name)
+	}
+	return keys
+}()
+
+func latencyKey(name string) string {
+	if key, ok := latencyKeys[name]; ok {
+		return key
+	}
+	return attr.Latency(clip(name, maxKey))
 }
 
 func putEventRecord(attrs pcommon.Map, event *audit.Event) {

@@ -3,7 +3,6 @@
 package audit
 
 import (
-	"encoding/json"
 	"net/http"
 	"strings"
 	"time"
@@ -16,8 +15,8 @@ import (
 
 const (
 	latencyPrefix = "apiserver.latency.k8s.io/"
-	// maxLatencies bounds the annotations that are kept. The server writes about ten.
-	maxLatencies = 32
+	// The server writes about usualLatencies annotations for a slow request. maxLatencies bounds those that are kept.
+	usualLatencies, maxLatencies = 10, 32
 )
 
 // Event is one stage of one request.
@@ -40,6 +39,9 @@ type Event struct {
 	Latencies []Latency
 	// FailedOpen is a webhook that failed, and was passed over.
 	FailedOpen string
+
+	spelling spelling
+	hasSpan  bool
 }
 
 // Latency is the time that a request spent on one thing in all.
@@ -85,75 +87,118 @@ func Split(text string) (events []string) {
 	return events
 }
 
-// isValid tries the fast test first, which refuses text with very many brackets.
 func isValid(text string) bool {
-	return klog.ValidJSON(text) || json.Valid([]byte(text))
+	s := scanner{text: text}
+	s.skip()
+	return s.finish()
 }
 
 // Parse reads one event. It reports false if that is not valid JSON, or lacks its id or a time.
 func Parse(text string) (*Event, bool) {
-	if !isValid(text) {
+	e, s, fromGoogle := new(Event), scanner{text: text}, false
+	s.object(func(key string) {
+		fromGoogle = fromGoogle || key == "protoPayload"
+		e.read(key, &s)
+	})
+	if !s.finish() {
 		return nil, false
 	}
-	e := new(Event)
-	object, fromGoogle := gjson.Parse(text), false
-	object.ForEach(func(key, value gjson.Result) bool {
-		fromGoogle = fromGoogle || key.Str == "protoPayload"
-		e.read(key.Str, value)
-		return true
-	})
 	if fromGoogle {
-		e.readGoogle(object)
+		e.readGoogle(gjson.Parse(text))
 	}
-	e.Target, _ = apipath.ParseURL(e.Path)
+	e.interpret()
 	return e, e.ID != "" && !e.Received.IsZero() && !e.At.IsZero()
 }
 
-func (e *Event) read(key string, value gjson.Result) {
+func (e *Event) read(key string, value *scanner) {
 	switch key {
 	case "auditID":
-		e.ID = value.Str
+		e.ID = value.str()
 	case "stage":
-		e.Stage = value.Str
+		e.Stage = value.str()
 	case "requestURI":
-		e.Path, e.Query = apipath.SplitURI(value.Str)
+		e.Path, e.Query = apipath.SplitURI(value.str())
 	case "verb":
-		e.Verb = value.Str
+		e.Verb = value.str()
 	case "user":
-		e.User = value.Get("username").Str
+		e.User = member(value, "username")
 	case "sourceIPs":
-		e.Client = value.Get("0").Str
+		e.Client = firstItem(value)
 	case "userAgent":
-		e.UserAgent = value.Str
+		e.UserAgent = value.str()
 	case "objectRef":
-		e.ObjectName = value.Get("name").Str
+		e.ObjectName = member(value, "name")
 	case "responseStatus":
-		e.Status, e.Message = int(value.Get("code").Int()), value.Get("message").Str
+		value.object(func(key string) { e.readStatus(key, value) })
 	case "requestReceivedTimestamp":
-		e.Received = timeOf(value)
+		e.Received = timeOf(value.str())
 	case "stageTimestamp":
-		e.At = timeOf(value)
+		e.At = timeOf(value.str())
 	case "annotations":
-		value.ForEach(e.readAnnotation)
+		value.object(func(key string) { e.readAnnotation(key, value) })
+	default:
+		value.skip()
 	}
 }
 
-func (e *Event) readAnnotation(key, value gjson.Result) bool {
-	if strings.HasPrefix(key.Str, "failed-open.") {
-		e.FailedOpen = value.Str
-	}
-	name, isLatency := strings.CutPrefix(key.Str, latencyPrefix)
-	if !isLatency || len(e.Latencies) == maxLatencies {
-		return true
-	}
-	if total, err := time.ParseDuration(value.Str); err == nil {
-		e.Latencies = append(e.Latencies, Latency{name, total})
-	}
-	return true
+// member reads an object, and returns its string of that name.
+func member(s *scanner, name string) (text string) {
+	s.object(func(key string) {
+		if key == name {
+			text = s.str()
+		} else {
+			s.skip()
+		}
+	})
+	return text
 }
 
-func timeOf(value gjson.Result) time.Time {
-	t, _ := klog.ParseTimestamp(value.Str) // zero stands for none
+// firstItem reads an array, and returns the string that it starts with.
+func firstItem(s *scanner) (text string) {
+	s.array(func(i int) {
+		if i == 0 {
+			text = s.str()
+		} else {
+			s.skip()
+		}
+	})
+	return text
+}
+
+func (e *Event) readStatus(key string, value *scanner) {
+	switch key {
+	case "code":
+		e.Status = int(gjson.Parse(value.raw()).Int())
+	case "message":
+		e.Message = value.str()
+	default:
+		value.skip()
+	}
+}
+
+func (e *Event) readAnnotation(key string, value *scanner) {
+	name, isLatency := strings.CutPrefix(key, latencyPrefix)
+	switch {
+	case strings.HasPrefix(key, "failed-open."):
+		e.FailedOpen = value.str()
+	case isLatency && len(e.Latencies) < maxLatencies:
+		if total, err := time.ParseDuration(value.str()); err == nil {
+			e.addLatency(Latency{name, total})
+		}
+	default:
+		value.skip()
+	}
+}
+
+func (e *Event) addLatency(l Latency) {
+	if e.Latencies == nil {
+		e.Latencies = make([]Latency, 0, usualLatencies)
+	}
+	e.Latencies = append(e.Latencies, l)
+}
+
+func timeOf(text string) time.Time {
+	t, _ := klog.ParseTimestamp(text) // zero stands for none
 	return t.UTC()
 }
 

@@ -115,3 +115,31 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestMembersAreReadWhateverLiesAroundThem(t *testing.T) {
+	const text = `{ "requestObject": {"auditID": "no", "user": {"username": "no"}}, "audit\u0049D": "a", "verb": 7, "objectRef": null,
+"user": {"extra": {"username": ["no"]}, "username": "\"u\""}, "sourceIPs": ["first", "second"], "requestURI": "/a%20b?x=1\u0026y=2",
+"responseStatus": {"details": {"code": 1}, "code": "429", "message": {}}, "annotations": [],
+"requestReceivedTimestamp": "2026-04-07T12:00:00Z", "stageTimestamp": "2026-04-07T12:00:01Z" }`
+	e, ok := audit.Parse(text)
+	require.True(t, ok)
+	assert.Equal(t, []any{"a", "", "", `"u"`, "first", "/a b", "x=1&y=2", 429, "", time.Second},
+		[]any{e.ID, e.Verb, e.ObjectName, e.User, e.Client, e.Path, e.Query, e.Status, e.Message, e.Duration()})
+
+	for _, broken := range []string{text + "x", text[:len(text)-1], strings.Replace(text, `["no"]`, `["no",]`, 1)} {
+		_, ok := audit.Parse(broken)
+		assert.False(t, ok, broken)
+	}
+}
+
+func TestWithoutObjectsCutsAtTheFirst(t *testing.T) {
+	const front = `"requestURI":"/q/p","responseStatus":null,`
+	keys := []string{`"requestObject"`, `"responseObject"`, `"request"`, `"response"`, `"patch.webhook.admission.k8s.io/round_0"`}
+	assert.Equal(t, front, audit.WithoutObjects(front))
+	for _, first := range keys {
+		assert.Empty(t, audit.WithoutObjects(first))
+		for _, second := range keys {
+			assert.Equal(t, front, audit.WithoutObjects(front+first+`:"secret",`+second))
+		}
+	}
+}

@@ -35,8 +35,9 @@ func (e *Event) readGoogle(entry gjson.Result) {
 	if code := payload.Get("status.code").Uint(); code < uint64(len(statusByRPCCode)) {
 		e.Status = statusByRPCCode[code]
 	}
-	entry.Get("labels").ForEach(e.readAnnotation)
-	e.At = timeOf(entry.Get("timestamp"))
+	labels := scanner{text: entry.Get("labels").Raw}
+	labels.object(func(key string) { e.readAnnotation(key, &labels) })
+	e.At = timeOf(entry.Get("timestamp").Str)
 	e.Received = e.At
 	for _, l := range e.Latencies {
 		if l.Name == "total" && l.Total > 0 && l.Total.Seconds() < float64(e.At.Unix()) {

@@ -1,7 +1,10 @@
 package audit
 
 import (
+	"cmp"
+	"maps"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,8 +16,10 @@ import (
 // slow is the length from which the server prints a request's block, and annotates its event.
 const slow = 500 * time.Millisecond
 
-// spellings give each verb as a block has it: its handler's name, its method, and its "verb" field.
-var spellings = map[string]struct{ operation, method, verb string }{
+// spelling gives a verb as a block has it: its handler's name, its method, and its "verb" field.
+type spelling struct{ operation, method, verb string }
+
+var spellings = map[string]spelling{
 	"get":              {"Get", http.MethodGet, "GET"},
 	"list":             {"List", http.MethodGet, "LIST"},
 	"watch":            {"Watch", http.MethodGet, "WATCH"},
@@ -30,15 +35,12 @@ var spellings = map[string]struct{ operation, method, verb string }{
 
 // Operation is the name that the request's block would have, such as "Update".
 func (e *Event) Operation() string {
-	if known, ok := spellings[e.Verb]; ok {
-		return known.operation
-	}
-	return "Request"
+	return cmp.Or(e.spelling.operation, "Request")
 }
 
 // Method returns the HTTP method, or "" if the verb hides it.
 func (e *Event) Method() string {
-	return spellings[e.Verb].method
+	return e.spelling.method
 }
 
 // ServerVerb is the verb as the server's own log and metrics spell it.
@@ -46,7 +48,7 @@ func (e *Event) ServerVerb() string {
 	if e.Verb == "proxy" || apipath.IsStream(e.Target, "", "") {
 		return "CONNECT"
 	}
-	return spellings[e.Verb].verb
+	return e.spelling.verb
 }
 
 // Scope is "resource", "namespace" or "cluster", or "" for a path that names no resource.
@@ -65,10 +67,15 @@ func (e *Event) Scope() string {
 
 // HasSpan reports whether the event ends a request that was slow or failed, and was no watch or stream.
 func (e *Event) HasSpan() bool {
-	if !e.IsLast() || apipath.IsStream(e.Target, e.ServerVerb(), "") {
-		return false
-	}
-	return e.Duration() >= slow || e.Failed()
+	return e.hasSpan
+}
+
+// interpret works out, once, what is asked of every event many times.
+func (e *Event) interpret() {
+	e.Target, _ = apipath.ParseURL(e.Path)
+	e.spelling = spellings[e.Verb]
+	isAwaited := e.IsLast() && !apipath.IsStream(e.Target, e.ServerVerb(), "")
+	e.hasSpan = isAwaited && (e.Duration() >= slow || e.Failed())
 }
 
 // IsNotable reports whether the event has a span, failed, is about a lease, or is a turn in a node's or the server's life.
@@ -89,6 +96,11 @@ var phaseByLatency = map[string]string{
 	"mutating-webhook": attr.PhaseAdmission, "validating-webhook": attr.PhaseAdmission,
 	"etcd": attr.PhaseStorage, "decode-response-object": attr.PhaseStorage,
 	"transform-response-object": attr.PhaseResponse, "serialize-response-object": attr.PhaseResponse, "response-write": attr.PhaseResponse,
+}
+
+// LatencyNames lists the latencies that the server is known to write.
+func LatencyNames() []string {
+	return append(slices.Collect(maps.Keys(phaseByLatency)), "total")
 }
 
 // Phase names what took over half of the request's time, or is "".
@@ -135,12 +147,4 @@ func (e *Event) Failure() string {
 		}
 	}
 	return "HTTP " + strconv.Itoa(e.Status)
-}
-
-// WithoutObjects returns the front of an event's text, up to the first object that it carries.
-func WithoutObjects(text string) string {
-	for _, key := range [...]string{`"requestObject"`, `"responseObject"`, `"request"`, `"response"`, `"patch.webhook.admission.k8s.io/`} {
-		text, _, _ = strings.Cut(text, key)
-	}
-	return text
 }

@@ -4,6 +4,7 @@ package apipath
 import (
 	"net/url"
 	"strings"
+	"unicode/utf8"
 )
 
 // Target is the object or collection that a request is about. Unknown parts are empty.
@@ -60,8 +61,12 @@ func (t Target) FullResource() string {
 }
 
 func cutSegment(path string) (first, rest string) {
-	first, rest, _ = strings.Cut(path, "/")
-	return first, rest
+	for i := range len(path) { // segments are too short for strings.Cut to pay
+		if path[i] == '/' {
+			return path[:i], path[i+1:]
+		}
+	}
+	return path, ""
 }
 
 // IsStream reports whether a request stays open for as long as its client likes. verb and query may be unknown.
@@ -73,12 +78,20 @@ func IsStream(t Target, verb, query string) bool {
 	if verb == "CONNECT" || strings.HasPrefix(verb, "WATCH") {
 		return true
 	}
-	return strings.Contains("&"+query, "&watch=true") || strings.Contains("&"+query, "&watch=1")
+	for pair := range strings.SplitSeq(query, "&") {
+		if strings.HasPrefix(pair, "watch=true") || strings.HasPrefix(pair, "watch=1") {
+			return true
+		}
+	}
+	return false
 }
 
 // SplitURI returns a request's decoded path, as blocks and time-out lines print it, and its query.
 func SplitURI(uri string) (path, query string) {
 	path, query, _ = strings.Cut(uri, "?")
+	if strings.IndexByte(path, '%') < 0 && utf8.ValidString(path) {
+		return path, query
+	}
 	if decoded, err := url.PathUnescape(path); err == nil {
 		path = strings.ToValidUTF8(decoded, "\uFFFD")
 	}
