@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
-	"go.opentelemetry.io/collector/pdata/plog"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/klogtrace/klogtrace/internal/format/etcd"
@@ -25,43 +24,47 @@ const (
 	probeWait = 1900 * time.Millisecond
 )
 
+var totalLatency = attr.Latency("total")
+
 // readServed takes a request's last audit event, or its line in the request log.
-func (r *reader) readServed(record plog.LogRecord, latency time.Duration, isEvent bool) {
-	attrs := record.Attributes()
-	request := requestOf(record, incident.AsRequestLog)
-	request.Start = request.End.Add(-latency)
-	if !r.describe(request, attrs) || request.Status == 0 {
-		r.readStream(request, attrs)
+func (r *reader) readServed(record *taggedRecord, fact incident.Fact) {
+	request, path := requestOf(record, fact, incident.AsRequestLog), record.path
+	request.Start = request.End.Add(-record.latency)
+	if r.Pulses == nil {
+		r.Pulses = make([]incident.Pulse, 0, r.expected)
+	}
+	if !r.describe(&request, &record.tags) || request.Status == 0 {
+		r.readStream(fact, &record.tags)
 		return
 	}
-	request.Timeout = timeoutOf(text(attrs, attr.URLQuery))
-	path := text(attrs, attr.URLPath)
-	r.addPulse(request, path)
-	r.readDeed(request, path, attrs)
+	request.Timeout = timeoutOf(record.query)
+	r.addPulse(&request, path)
+	r.readDeed(&request, &record.tags)
 
-	_, hasSpan := attrs.Get(attr.TraceItem)
 	failed := request.Status == http.StatusTooManyRequests || request.Status >= http.StatusInternalServerError
 	switch {
-	case !isClientsWait(request, path):
-		r.addOrdinary(request, path, failed)
-	case hasSpan:
+	case !isClientsWait(&request, path):
+		r.addOrdinary(&request, path, failed)
+	case record.hasSpan:
 		// The span tells of the request, and the record gives its line.
 		request.Seen, request.Audited = incident.AsPart, true
 		r.addRequest(request, record)
-	case !isEvent && failed:
+	case !record.isEvent && failed:
 		request.Failure, request.Abandoned = "HTTP "+strconv.Itoa(request.Status), request.Status == http.StatusGatewayTimeout
 		r.addRequest(request, record)
-	case !isEvent && request.IsSlow():
+	case !record.isEvent && request.IsSlow():
 		r.addRequest(request, record)
 	default:
-		r.addOrdinary(request, path, failed)
+		r.addOrdinary(&request, path, failed)
 	}
 }
 
-func (r *reader) addOrdinary(request *incident.Request, path string, failed bool) {
+func (r *reader) addOrdinary(described *incident.Request, path string, failed bool) {
 	if !r.keep.Ordinary {
 		return
 	}
+	request := new(*described)
+	detach(request)
 	request.Name = request.Method + " " + request.Resource()
 	if request.Target.Resource == "" {
 		request.Name = request.Method + " " + path
@@ -72,11 +75,9 @@ func (r *reader) addOrdinary(request *incident.Request, path string, failed bool
 	r.Ordinary = append(r.Ordinary, request)
 }
 
-func (r *reader) readStream(stream *incident.Request, attrs pcommon.Map) {
-	ended := stream.Fact
-	ended.Period = incident.Instant(stream.End)
+func (r *reader) readStream(ended incident.Fact, stream *tags) {
 	r.Pulses = append(r.Pulses, incident.Pulse{Fact: ended})
-	if stream.User == loopbackUser && text(attrs, attr.RequestVerb) == "WATCH" {
+	if stream.user == loopbackUser && stream.verb == "WATCH" {
 		r.addSign(incident.Sign{Fact: ended, Kind: incident.OwnWatchClosed})
 	}
 }
@@ -91,21 +92,21 @@ func (r *reader) addPulse(request *incident.Request, path string) {
 		pulse.Lease = apipath.Lease(request.Target.Namespace, request.Target.Name)
 		pulse.Renews, pulse.Timeout = good && !isRead, request.Timeout
 		pulse.Client = incident.Client{Program: incident.ProgramOf(request.UserAgent), Address: request.Address}
+		copyTogether(&pulse.Lease.Namespace, &pulse.Lease.Name, &pulse.Client.Program, &pulse.Client.Address)
 	}
 	r.Pulses = append(r.Pulses, pulse)
 }
 
 // readDeed finds the requests that tell of something else than themselves.
-func (r *reader) readDeed(request *incident.Request, path string, attrs pcommon.Map) {
-	sign := incident.Sign{Fact: request.Fact}
-	sign.Start = sign.End
-	target, good := request.Target, request.Status/100 == 2
+func (r *reader) readDeed(request *incident.Request, t *tags) {
+	var sign incident.Sign
+	path, target, good := t.path, &request.Target, request.Status/100 == 2
 	isNode := target.Group == "" && target.Resource == "nodes"
-	switch webhook := text(attrs, attr.WebhookName); {
-	case webhook != "" && !wasUnsent(request):
-		sign.Kind, sign.Name = incident.WebhookAudited, webhook
-		sign.Closed = text(attrs, attr.ErrorType) == attr.ErrorWebhookFailed
-		sign.Hung = text(attrs, attr.TracePhase) == attr.PhaseAdmission || sign.Closed && request.IsSlow()
+	switch {
+	case t.webhook != "" && !wasUnsent(request):
+		sign.Kind, sign.Name = incident.WebhookAudited, t.webhook
+		sign.Closed = t.errorType == attr.ErrorWebhookFailed
+		sign.Hung = t.phase == attr.PhaseAdmission || sign.Closed && request.IsSlow()
 	case isProbe(path) && request.Status == http.StatusInternalServerError && request.Duration() >= probeWait:
 		sign.Kind = incident.ProbeExpired
 	case isAggregated(request, path) && request.Status >= http.StatusInternalServerError:
@@ -119,6 +120,9 @@ func (r *reader) readDeed(request *incident.Request, path string, attrs pcommon.
 	default:
 		return
 	}
+	sign.Fact = request.Fact
+	sign.Start = sign.End
+	copyTogether(&sign.Name, &sign.Lease.Name)
 	r.addSign(sign)
 }
 
@@ -162,21 +166,23 @@ func groupOf(path string) string {
 
 func (r *reader) readAuditSpan(request *incident.Request, span ptrace.Span) {
 	attrs := span.Attributes()
+	t := tagsOf(attrs)
 	r.Audited.Cover(incident.Instant(request.End))
 	request.Seen, request.Audited = incident.AsAuditEvent, true
 	request.Name, request.SpanID, request.Failure = span.Name(), span.SpanID(), span.Status().Message()
-	request.Abandoned, request.Timeout = ranOut(request.Failure), timeoutOf(text(attrs, attr.URLQuery))
-	if !r.describe(request, attrs) || !isClientsWait(request, text(attrs, attr.URLPath)) {
+	request.Abandoned, request.Timeout = ranOut(request.Failure), timeoutOf(t.query)
+	if !r.describe(request, &t) || !isClientsWait(request, t.path) {
 		return
 	}
+	detach(request)
 
 	if r.keep.Detail {
 		request.Totals = Totals(attrs)
 	}
-	phase := text(attrs, attr.TracePhase)
-	request.Webhook = text(attrs, attr.WebhookName)
+	phase := t.phase
+	request.Webhook = strings.Clone(t.webhook)
 	// With no annotations, a write whose webhook failed is taken to have waited for that.
-	if _, annotated := attrs.Get(attr.Latency("total")); !annotated && request.Webhook != "" && request.IsSlow() {
+	if _, annotated := attrs.Get(totalLatency); !annotated && request.Webhook != "" && request.IsSlow() {
 		phase = attr.PhaseAdmission
 	}
 	switch phase {
@@ -196,7 +202,7 @@ func (r *reader) readAuditSpan(request *incident.Request, span ptrace.Span) {
 func Totals(attrs pcommon.Map) (totals []incident.Total) {
 	prefix, suffix, _ := strings.Cut(attr.LatencyMS, "NAME")
 	for key, millis := range attrs.All() {
-		if name, ok := strings.CutPrefix(key, prefix); ok && key != attr.Latency("total") {
+		if name, ok := strings.CutPrefix(key, prefix); ok && key != totalLatency {
 			totals = append(totals, incident.Total{Name: strings.TrimSuffix(name, suffix), Length: time.Duration(millis.Double() * float64(time.Millisecond))})
 		}
 	}
@@ -204,11 +210,10 @@ func Totals(attrs pcommon.Map) (totals []incident.Total) {
 }
 
 // readEventError finds etcd's error in the status of an audit event that failed.
-func (r *reader) readEventError(record plog.LogRecord) {
-	if _, failed := record.Attributes().Get(attr.ErrorType); !failed {
+func (r *reader) readEventError(record *taggedRecord, fact incident.Fact) {
+	if !record.isFailed {
 		return
 	}
-	fact := factOf(record)
 	if fault, quoted := etcd.FaultIn(fact.Line.Text); fault != etcd.NoFault {
 		r.addFault(fact, fault, quoted)
 	}

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"go.opentelemetry.io/collector/pdata/plog"
-
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/format/election"
 	"github.com/klogtrace/klogtrace/internal/format/etcd"
@@ -25,13 +23,13 @@ func (r *reader) addSign(sign incident.Sign) {
 }
 
 // readSign goes by a record's text, not its severity: in the JSON format a warning is an info line.
-func (r *reader) readSign(record plog.LogRecord) {
+func (r *reader) readSign(record *taggedRecord) {
 	attrs, body := record.Attributes(), record.Body().Str()
 	said := decode.MessageOf(body)
 	pair := func(key string) string { return text(attrs, key) }
 	fault, quoted := etcd.FaultIn(body)
 	if fault != etcd.NoFault {
-		r.addFault(factOf(record), fault, quoted)
+		r.addFault(r.factOf(record), fault, quoted)
 	}
 	if report := etcd.Read(said, pair); report.Kind != etcd.Other {
 		r.readEtcd(record, report)
@@ -63,7 +61,7 @@ func (r *reader) readSign(record plog.LogRecord) {
 		sign.Kind = incident.ServerStopping
 	}
 	if sign.Kind != 0 {
-		sign.Fact = factOf(record)
+		sign.Fact = r.factOf(record)
 		r.addSign(sign)
 	}
 }
@@ -85,11 +83,11 @@ var signByReport = map[etcd.Kind]incident.SignKind{
 	etcd.LostLeader: incident.LeaderLost, etcd.ElectedLeader: incident.LeaderElected, etcd.AlarmNoSpace: incident.EtcdNoSpace,
 }
 
-func (r *reader) readEtcd(record plog.LogRecord, report etcd.Report) {
+func (r *reader) readEtcd(record *taggedRecord, report etcd.Report) {
 	if report.Kind == etcd.SlowApply && report.Took < slowApply {
 		return
 	}
-	sign := incident.Sign{Fact: factOf(record), Kind: signByReport[report.Kind], Name: strings.Clone(report.Leader), Member: strings.Clone(report.Member)}
+	sign := incident.Sign{Fact: r.factOf(record), Kind: signByReport[report.Kind], Name: strings.Clone(report.Leader), Member: strings.Clone(report.Member)}
 	sign.Start = sign.End.Add(-report.Took)
 	if report.Kind == etcd.AlarmNoSpace {
 		sign.Error = "NOSPACE"

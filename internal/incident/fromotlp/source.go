@@ -12,7 +12,6 @@ import (
 
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/incident"
-	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/kube/podlog"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
@@ -28,6 +27,9 @@ type Keep struct {
 type reader struct {
 	incident.Evidence
 	keep Keep
+	// expected is about how many records it will read, and file the name in the last one.
+	expected int
+	file     string
 }
 
 func newReader(resource pcommon.Resource, keep Keep) *reader {
@@ -91,23 +93,6 @@ func otherAttributes(resource pcommon.Resource) string {
 		return strings.HasPrefix(key, "k8s.pod.") || strings.HasPrefix(key, "k8s.container.")
 	})
 	return telemetry.ResourceKey(rest)
-}
-
-// describe fills in what a span or record says of its request. It reports false for a stream, for which no one waits.
-func (r *reader) describe(request *incident.Request, attrs pcommon.Map) bool {
-	request.Method = text(attrs, attr.HTTPRequestMethod)
-	request.Target, _ = apipath.ParseURL(text(attrs, attr.URLPath))
-	request.UserAgent = text(attrs, attr.UserAgentOriginal)
-	request.User = text(attrs, attr.UserName)
-	request.Address = text(attrs, attr.ClientAddress)
-	if status, ok := attrs.Get(attr.HTTPResponseStatusCode); ok {
-		request.Status = int(status.Int())
-	}
-	// The server's own requests show its version, and a kubelet is never newer.
-	if program, version, _ := strings.Cut(request.UserAgent, "/"); program == "kubelet" || program == decode.APIServer {
-		r.Minor = max(r.Minor, minorOf(version))
-	}
-	return !apipath.IsStream(request.Target, text(attrs, attr.RequestVerb), text(attrs, attr.URLQuery))
 }
 
 // minorOf returns the N of "v1.N.0", or zero.

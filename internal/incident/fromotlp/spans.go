@@ -74,7 +74,9 @@ func (r *reader) readRoot(request *incident.Request, root ptrace.Span) bool {
 	case root.Kind() == ptrace.SpanKindServer:
 		r.ShowsSlow = true
 		request.Seen, request.Flat = incident.AsBlock, text(attrs, attr.RequestVerb) == ""
-		return r.describe(request, attrs)
+		isAwaited := r.describe(request, new(tagsOf(attrs)))
+		detach(request)
+		return isAwaited
 	case text(attrs, attr.DBSystemName) != "":
 		r.ShowsSlow = true
 		request.Seen = incident.AsStorageCall

@@ -6,12 +6,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
-	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/decode/logfile"
 	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
@@ -105,10 +102,7 @@ func (f File) Evidence(batch *telemetry.Batch, keep fromotlp.Keep) (all []*incid
 	for _, group := range batch.Traces(resource, telemetry.StepSpans).ResourceSpans().All() {
 		all = append(all, fromotlp.Spans(group, keep))
 	}
-	cite := func(record plog.LogRecord, e *decode.Entry) { fromotlp.Cite(record, e, f.Name) }
-	for _, group := range batch.LogsWith(resource, time.Time{}, cite).ResourceLogs().All() {
-		all = append(all, fromotlp.Records(group, keep))
-	}
+	all = append(all, fromotlp.SavedRecords(batch.Entries(), resource, f.Name, keep)...)
 	for _, e := range all {
 		f.name(&e.Source)
 	}

@@ -1,0 +1,113 @@
+package fromotlp
+
+import (
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
+	"github.com/klogtrace/klogtrace/internal/decode"
+	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
+)
+
+// tags are the attributes that are asked of every request, read in one pass.
+// Their text can be a slice of a whole read buffer, so whatever is kept of it must be copied.
+type tags struct {
+	method, verb, path, query string
+	user, userAgent, address  string
+	webhook, phase, errorType string
+	status                    int
+	latency                   time.Duration
+
+	file       string
+	line, part int
+
+	isEvent, isServed, isFailed, isEscaped, hasAuditID, hasSpan bool
+}
+
+func tagsOf(attrs pcommon.Map) (t tags) {
+	for key, value := range attrs.All() {
+		t.read(key, value)
+	}
+	return t
+}
+
+func (t *tags) read(key string, value pcommon.Value) {
+	switch key {
+	case attr.HTTPRequestMethod:
+		t.method = value.Str()
+	case attr.RequestVerb:
+		t.verb = value.Str()
+	case attr.URLPath:
+		t.path = value.Str()
+	case attr.URLQuery:
+		t.query = value.Str()
+	case attr.UserName:
+		t.user = value.Str()
+	case attr.UserAgentOriginal:
+		t.userAgent = value.Str()
+	case attr.ClientAddress:
+		t.address = value.Str()
+	case attr.WebhookName:
+		t.webhook = value.Str()
+	case attr.TracePhase:
+		t.phase = value.Str()
+	case attr.ErrorType:
+		t.errorType, t.isFailed = value.Str(), true
+	case attr.HTTPResponseStatusCode:
+		t.status = int(value.Int())
+	case attr.RequestDurationMS:
+		t.latency, t.isServed = time.Duration(value.Double()*float64(time.Millisecond)), true
+	case attr.LogFileName:
+		t.file = value.Str()
+	case lineNumber:
+		t.line = int(value.Int())
+	case attr.LogPart:
+		t.part = int(value.Int())
+	case attr.AuditStage:
+		t.isEvent = true
+	case lineEscaped:
+		t.isEscaped = true
+	case attr.AuditID:
+		t.hasAuditID = true
+	case attr.TraceItem:
+		t.hasSpan = true
+	}
+}
+
+// describe fills in what the tags say of a request, whose text is then theirs until it is detached.
+// It reports false for a stream, for which no one waits.
+func (r *reader) describe(request *incident.Request, t *tags) bool {
+	request.Method, request.Status = t.method, t.status
+	request.User, request.UserAgent, request.Address = t.user, t.userAgent, t.address
+	request.Target, _ = apipath.ParseURL(t.path)
+	// The server's own requests show its version, and a kubelet is never newer.
+	if program, version, _ := strings.Cut(t.userAgent, "/"); program == "kubelet" || program == decode.APIServer {
+		r.Minor = max(r.Minor, minorOf(version))
+	}
+	return !apipath.IsStream(request.Target, t.verb, t.query)
+}
+
+// detach gives a request that is kept its own copy of the text that describe lent it.
+func detach(request *incident.Request) {
+	target := &request.Target
+	copyTogether(&request.Method, &request.User, &request.UserAgent, &request.Address,
+		&target.Group, &target.Version, &target.Resource, &target.Subresource, &target.Namespace, &target.Name)
+}
+
+// copyTogether replaces each string with a copy, all in one allocation.
+func copyTogether(texts ...*string) {
+	size := 0
+	for _, text := range texts {
+		size += len(*text)
+	}
+	var all strings.Builder
+	all.Grow(size)
+	for _, text := range texts {
+		start := all.Len()
+		all.WriteString(*text)
+		*text = all.String()[start:]
+	}
+}
