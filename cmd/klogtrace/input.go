@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -98,12 +99,30 @@ func (in *input) files() map[*savedlog.Log]*witness.File {
 }
 
 // readEach is read for a caller that is done with each batch when it returns.
+// take runs beside the decoder, on one goroutine, and gets the batches in order.
 func (in *input) readEach(ctx context.Context, take func(*telemetry.Batch, witness.File)) error {
-	var batch telemetry.Batch
+	type decoded struct {
+		log   *savedlog.Log
+		batch *telemetry.Batch
+	}
+	full, empty := make(chan decoded, maxInFlight), make(chan *telemetry.Batch, maxInFlight)
+	for range maxInFlight {
+		empty <- new(telemetry.Batch)
+	}
+
+	var taking sync.WaitGroup
 	files := in.files()
-	return in.read(ctx, func() *telemetry.Batch { return &batch }, func(log *savedlog.Log, batch *telemetry.Batch) {
-		take(batch, *files[log])
-		batch.Reset()
+	taking.Go(func() {
+		for d := range full {
+			take(d.batch, *files[d.log])
+			d.batch.Reset()
+			empty <- d.batch
+		}
+	})
+	defer taking.Wait()
+	defer close(full)
+	return in.read(ctx, func() *telemetry.Batch { return <-empty }, func(log *savedlog.Log, batch *telemetry.Batch) {
+		full <- decoded{log, batch}
 	})
 }
 
