@@ -18,6 +18,9 @@ type timeline []*stretch
 
 // add takes an instant, and joins it to what lies within gap of it. It returns the change in length.
 func (t *timeline) add(f *Fact, at time.Time, gap time.Duration) int {
+	if t.addToLast(f, at, gap) {
+		return 0
+	}
 	from := t.firstAfter(at.Add(-gap))
 	to := from
 	for to < len(*t) && (*t)[to].Start.Sub(at) <= gap {
@@ -41,6 +44,23 @@ func (t *timeline) add(f *Fact, at time.Time, gap time.Duration) int {
 	joined.Start, joined.arrived = joined.first.Start, f.arrived
 	*t = slices.Delete(*t, from, to-1)
 	return from - (to - 1)
+}
+
+// addToLast is add for the usual instant, which lies in the last stretch or just after it. It reports false for any other.
+func (t timeline) addToLast(f *Fact, at time.Time, gap time.Duration) bool {
+	if len(t) == 0 {
+		return false
+	}
+	last := t[len(t)-1]
+	if at.Sub(last.Start) <= gap || at.Sub(last.End) > gap { // near its start, it may reach the one before
+		return false
+	}
+	if at.After(last.End) {
+		last.Fact, last.settled = *f, false
+		last.Period = Period{last.first.Start, at}
+	}
+	last.arrived = f.arrived
+	return true
 }
 
 // firstAfter returns the index of the first stretch that does not end before at.

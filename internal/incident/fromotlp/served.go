@@ -211,7 +211,8 @@ func Totals(attrs pcommon.Map) (totals []incident.Total) {
 
 // readEventError finds etcd's error in the status of an audit event that failed.
 func (r *reader) readEventError(record *taggedRecord, fact incident.Fact) {
-	if !record.isFailed {
+	// The end of "etcdserver: " starts with a rarer letter, and so is quicker to rule out.
+	if !record.isFailed || !strings.Contains(fact.Line.Text, "ver: ") {
 		return
 	}
 	if fault, quoted := etcd.FaultIn(fact.Line.Text); fault != etcd.NoFault {
