@@ -43,8 +43,13 @@ func Some(names []string, n int) string {
 
 // Shorten returns a copy of s that has at most n characters.
 func Shorten(s string, n int) string {
-	if utf8.RuneCountInString(s) <= n {
+	if len(s) <= n || utf8.RuneCountInString(s) <= n {
 		return strings.Clone(s)
 	}
-	return string([]rune(s)[:n-1]) + "…"
+	end := 0
+	for range n - 1 {
+		_, size := utf8.DecodeRuneInString(s[end:])
+		end += size
+	}
+	return s[:end] + "…"
 }

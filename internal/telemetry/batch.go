@@ -68,11 +68,6 @@ func (b *Batch) Reset() {
 
 // Logs builds one record for each entry. fileName may be empty.
 func (b *Batch) Logs(resource pcommon.Resource, fileName string, observed time.Time) plog.Logs {
-	return b.LogsWith(resource, observed, func(record plog.LogRecord, e *decode.Entry) { FillRecord(record, e, fileName) })
-}
-
-// LogsWith is Logs for a caller that fills the records itself.
-func (b *Batch) LogsWith(resource pcommon.Resource, observed time.Time, fill func(plog.LogRecord, *decode.Entry)) plog.Logs {
 	logs := plog.NewLogs()
 	groups := byWriter[plog.LogRecordSlice]{create: func(w Writer) plog.LogRecordSlice {
 		group := logs.ResourceLogs().AppendEmpty()
@@ -88,7 +83,7 @@ func (b *Batch) LogsWith(resource pcommon.Resource, observed time.Time, fill fun
 	for i := range b.entries {
 		record := groups.of(WriterOf(&b.entries[i])).AppendEmpty()
 		record.SetObservedTimestamp(observedAt)
-		fill(record, &b.entries[i])
+		FillRecord(record, &b.entries[i], fileName)
 	}
 	return logs
 }

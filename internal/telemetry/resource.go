@@ -62,9 +62,16 @@ func ValidName(name string) string {
 
 // ResourceKey is the same for equal resources, whatever the order of their attributes.
 func ResourceKey(resource pcommon.Resource) string {
-	pairs := make([]string, 0, resource.Attributes().Len())
+	return KeyWithout(resource, func(string) bool { return false })
+}
+
+// KeyWithout is the ResourceKey of the attributes that are not left out.
+func KeyWithout(resource pcommon.Resource, isLeftOut func(key string) bool) string {
+	pairs := make([]string, 0, 8)
 	for key, value := range resource.Attributes().All() {
-		pairs = append(pairs, key+"="+strconv.Quote(value.AsString()))
+		if !isLeftOut(key) {
+			pairs = append(pairs, key+"="+strconv.Quote(value.AsString()))
+		}
 	}
 	slices.Sort(pairs)
 	return strings.Join(pairs, ",")

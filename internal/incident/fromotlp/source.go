@@ -4,10 +4,11 @@ package fromotlp
 
 import (
 	"cmp"
-	"hash/maphash"
+	"encoding/binary"
 	"strconv"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/klogtrace/klogtrace/internal/decode"
@@ -83,16 +84,13 @@ func StaticPod(program, node string) incident.Source {
 
 // otherAttributes are those that sourceOf gives no meaning. Any of them may be all that tells two servers apart.
 func otherAttributes(resource pcommon.Resource) string {
-	rest := pcommon.NewResource()
-	resource.CopyTo(rest)
-	rest.Attributes().RemoveIf(func(key string, _ pcommon.Value) bool {
+	return telemetry.KeyWithout(resource, func(key string) bool {
 		switch key {
 		case attr.ServiceName, attr.HostName, attr.K8sNodeName, attr.K8sNamespaceName, attr.LogSource:
 			return true
 		}
 		return strings.HasPrefix(key, "k8s.pod.") || strings.HasPrefix(key, "k8s.container.")
 	})
-	return telemetry.ResourceKey(rest)
 }
 
 // minorOf returns the N of "v1.N.0", or zero.
@@ -102,16 +100,13 @@ func minorOf(version string) int {
 	return minor
 }
 
-var idSeed = maphash.MakeSeed()
-
-// factID is the same for a span or record that is delivered twice.
+// factID is the same for a span or record that is delivered twice. It breaks ties too, so it is the same in every run.
 func factID(what string, at pcommon.Timestamp, span pcommon.SpanID) uint64 {
-	type identity struct {
-		what string
-		at   pcommon.Timestamp
-		span pcommon.SpanID
-	}
-	return maphash.Comparable(idSeed, identity{what, at, span})
+	var identity [24]byte
+	binary.BigEndian.PutUint64(identity[:8], xxhash.Sum64String(what))
+	binary.BigEndian.PutUint64(identity[8:16], uint64(at))
+	copy(identity[16:], span[:])
+	return xxhash.Sum64(identity[:])
 }
 
 // text returns a copy, since a value can be a slice of a whole read buffer.
