@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/budget"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/report"
 	"github.com/klogtrace/klogtrace/internal/incident"
 )
@@ -40,7 +41,7 @@ Give it any of the logs of kube-apiserver, its audit log, etcd and the controlle
 	in, flags, shown := newInput(c, command), command.Flags(), newWindowFlags(command)
 	format := newChoice(command, "format", "text", "write %s to standard output", "text", "markdown", "json", "html")
 	failOn := newChoice(command, "fail-on", "", "exit 3 for %s, where an incident is major or worse, and if the outcome is inconclusive", "incident", "lost-lease")
-	var options report.Options
+	options := report.Options{Memory: budget.Analysis()}
 	flags.BoolVar(&options.Redact, "redact", false, "give pseudonyms to names, addresses and paths, and leave out other text that could hold one")
 	flags.DurationVar(&options.Deadlines.Election, "election-deadline", 0, "how long every leader can go without renewing its lease (default: from its requests, or else 10s)")
 	flags.DurationVar(&options.Deadlines.Node, "node-deadline", 0, "how long a node can (default: 40s, and 50s from Kubernetes 1.32)")
@@ -48,14 +49,16 @@ Give it any of the logs of kube-apiserver, its audit log, etcd and the controlle
 
 	command.RunE = func(command *cobra.Command, paths []string) (err error) {
 		options.Window, err = shown.parse()
-		options.Detail = format.value == "html"
+		options.Detail, options.Brief = format.value == "html", format.value != "json"
 		if err := cmp.Or(in.check(paths), err, format.check(command), failOn.check(command), readDeadlines(flags, &options.Deadlines, *byLease)); err != nil {
 			return err
 		}
+		relaxGCUpTo(analysisMemory)
 		found, readErr := gatherReport(command.Context(), in, options)
 		if found == nil {
 			return readErr
 		}
+		defer found.Close()
 		return cmp.Or(reportFormats[format.value](found, c.out), readErr, failure(found, failOn.value))
 	}
 	return command

@@ -11,14 +11,16 @@ import (
 // Options configure an Analyzer. Any callback may be nil.
 type Options struct {
 	Deadlines Deadlines
+	Memory    Memory
 
-	// Found receives each incident once.
+	// Found receives each incident once. With a bound on Memory, only its claims have lines that can be read.
 	Found func(*Incident)
 	// Slow and Failed receive each request once, at the first Settle that knows it to be so.
 	Slow, Failed func(*Request)
 	// Done receives each slow or failed request once nothing more can be learned of it.
+	// With a bound on Memory it may be a copy, and its Lines can be read, but not its Line.
 	Done func(*Request)
-	// Sign receives each sign as it comes.
+	// Sign receives each sign as it comes. It must copy one whose line it keeps.
 	Sign func(*Sign)
 	// Bound receives each bound whenever it is reached.
 	Bound func(Bound)
@@ -32,6 +34,12 @@ type Analyzer struct {
 	clusters map[string]*cluster
 	seen     seenSet
 	held     int
+	// weighed is the bytes that weigh last found. bytes adds the most that what came since can take.
+	weighed, bytes int
+	// horizon is the last that HasAllBefore was given, and judged the time that was let go for the sake of Memory.
+	horizon time.Time
+	judged  Period
+	packer  packer
 }
 
 // NewAnalyzer returns an Analyzer that has seen nothing.
@@ -67,6 +75,7 @@ func (a *Analyzer) Load() (writers, held int) {
 
 // Add takes evidence that arrived at now, and keeps its requests and signs.
 func (a *Analyzer) Add(e *Evidence, now time.Time) {
+	a.keepToMemory(e)
 	a.makeRoom(e.Source)
 	w := a.writers[e.Source.ID]
 	if w == nil {
@@ -90,11 +99,18 @@ func (a *Analyzer) Add(e *Evidence, now time.Time) {
 	a.held -= c.held()
 	for _, r := range e.Requests {
 		if isNew(&r.Fact) {
+			r.detach()
+			bytes, before := r.Bytes(), len(c.requests)
 			c.addRequest(r)
+			if len(c.requests) == before { // it was joined to another
+				bytes -= requestBytes
+			}
+			a.bytes += bytes
 		}
 	}
 	for _, s := range e.Signs {
 		if isNew(&s.Fact) {
+			a.bytes += s.mostBytes()
 			c.addSign(s)
 			call(a.options.Sign, s)
 		}
@@ -102,7 +118,11 @@ func (a *Analyzer) Add(e *Evidence, now time.Time) {
 	for i := range e.Pulses {
 		p := &e.Pulses[i]
 		p.Writer, p.arrived, c.changed = w, now, true
+		before := c.stretches
 		c.addPulse(p)
+		if c.stretches > before {
+			a.bytes += p.mostBytes()
+		}
 	}
 	a.held += c.held()
 }

@@ -26,7 +26,13 @@ const (
 	BoundIncidentLength Bound = "incident_length"
 )
 
-// Bounds lists them all.
+// BoundMemory and BoundIncidentMemory are BoundHeld and BoundIncidentSize for Options.Memory.
+const (
+	BoundMemory         Bound = "memory"
+	BoundIncidentMemory Bound = "incident_memory"
+)
+
+// Bounds lists those that every Analyzer has.
 var Bounds = []Bound{BoundWriters, BoundHeld, BoundIncidentSize, BoundIncidentLength}
 
 // Sentence says what reaching the bound did to the answer.
@@ -38,6 +44,10 @@ func (b Bound) Sentence() string {
 		return fmt.Sprintf("Over %d requests and lines were waiting. The older ones were judged without the logs read after them.", MaxHeld)
 	case BoundIncidentSize:
 		return fmt.Sprintf("One incident passed the bound of %d requests and lines. It was cut in two, so its verdicts may be too mild.", MaxHeld)
+	case BoundMemory:
+		return "The requests and lines that were waiting filled the memory that is set aside for them. The older ones were judged without the logs read after them."
+	case BoundIncidentMemory:
+		return "What went on at one time filled that memory alone. It was cut in two, so its verdicts may be too mild."
 	default:
 		return fmt.Sprintf("An incident has gone on for %.0f minutes. It is reported now, and its rest as another.", MaxOpen.Minutes())
 	}

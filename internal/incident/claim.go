@@ -15,28 +15,37 @@ type Claim struct {
 	Lines []Line
 }
 
-// claim cites the first and the last of many lines, and some between.
 func claim(lines []Line, format string, args ...any) Claim {
-	lines = slices.Compact(filter(lines, func(l Line) bool { return l.Text != "" }))
-	if len(lines) > maxCited {
-		spread := make([]Line, maxCited)
-		for i := range spread {
-			spread[i] = lines[i*(len(lines)-1)/(maxCited-1)]
-		}
-		lines = spread
+	all := make([]*Line, len(lines))
+	for i := range lines {
+		all[i] = &lines[i]
 	}
-	return Claim{Says: fmt.Sprintf(format, args...), Lines: lines}
+	return Claim{Says: fmt.Sprintf(format, args...), Lines: cite(all)}
 }
 
-func (f *Fact) line() Line {
-	return f.Line
+// cite picks the first and the last of many lines, and some between.
+func cite(lines []*Line) (cited []Line) {
+	lines = slices.DeleteFunc(lines, func(l *Line) bool { return l.Text == "" })
+	lines = slices.CompactFunc(lines, func(a, b *Line) bool { return *a == *b })
+	n := min(len(lines), maxCited)
+	cited = slices.Grow(cited, n)
+	for i := range n {
+		cited = append(cited, *lines[i*(len(lines)-1)/max(n-1, 1)])
+	}
+	return cited
 }
 
-func linesOf[T interface{ line() Line }](facts []T) (lines []Line) {
-	for _, f := range facts {
-		lines = append(lines, f.line())
+func (f *Fact) line() *Line {
+	return &f.Line
+}
+
+// linesOf returns those of the facts' lines that a claim cites.
+func linesOf[T interface{ line() *Line }](facts []T) []Line {
+	lines := make([]*Line, len(facts))
+	for i, f := range facts {
+		lines[i] = f.line()
 	}
-	return lines
+	return cite(lines)
 }
 
 func seconds(d time.Duration) string {

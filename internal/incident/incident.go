@@ -3,6 +3,7 @@ package incident
 import (
 	"cmp"
 	"slices"
+	"time"
 )
 
 // Severities of an incident.
@@ -126,8 +127,20 @@ func (i *Incident) isUnnoticedUpkeep() bool {
 	return inOrder && len(i.Requests)+len(i.Leases) == 0 && len(i.signs) == len(i.outages)
 }
 
-// WorstFirst orders incidents by severity, then by leases lost, then by length.
-func WorstFirst(a, b *Incident) int {
-	lost := func(i *Incident) int { return len(filter(i.Leases, (*Lease).IsLost)) }
-	return cmp.Or(slices.Index(Severities, b.Severity)-slices.Index(Severities, a.Severity), lost(b)-lost(a), cmp.Compare(b.Duration(), a.Duration()))
+// Gravity is what incidents are ranked by.
+type Gravity struct {
+	severity int
+	// Lost counts the leases that were lost, or likely lost.
+	Lost   int
+	length time.Duration
+}
+
+// Gravity returns the incident's.
+func (i *Incident) Gravity() Gravity {
+	return Gravity{slices.Index(Severities, i.Severity), len(filter(i.Leases, (*Lease).IsLost)), i.Duration()}
+}
+
+// WorstFirst orders by severity, then by leases lost, then by length.
+func WorstFirst(a, b Gravity) int {
+	return cmp.Or(b.severity-a.severity, b.Lost-a.Lost, cmp.Compare(b.length, a.length))
 }

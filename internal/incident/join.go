@@ -35,11 +35,15 @@ func placeLosses(incidents []*Incident, losses []*loss) []*Incident {
 		*Request
 		in *Incident
 	}
-	attempts := map[string][]attempt{}
+	type asker struct {
+		lease  string
+		client Client
+	}
+	attempts := map[asker][]attempt{}
 	for _, i := range incidents {
 		for _, r := range i.Requests {
 			if lease, isLease := r.lease(); isLease {
-				key := lease.FullName() + " " + r.process().String()
+				key := asker{lease.FullName(), r.process()}
 				attempts[key] = append(attempts[key], attempt{r, i})
 			}
 		}
@@ -48,7 +52,7 @@ func placeLosses(incidents []*Incident, losses []*loss) []*Incident {
 	for _, l := range losses {
 		l.doubted = l.doubted || slices.ContainsFunc(l.holes, func(hole Period) bool { return !anyCovers(incidents, hole) })
 		var askedIn []*Incident
-		for _, a := range attempts[l.FullName()+" "+l.client.String()] {
+		for _, a := range attempts[asker{l.FullName(), l.client}] {
 			// A holder that stopped asking early may only have turned to another server.
 			if waited := a.End.Sub(l.Start); waited > 0 && (l.proven || waited >= l.Deadline.Length*3/4) {
 				askedIn = append(askedIn, a.in)

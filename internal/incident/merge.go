@@ -29,12 +29,12 @@ func (r *Request) absorb(other *Request) {
 	if other.Seen > r.Seen {
 		*r, *other = *other, *r
 	}
-	other.absorbed = true
+	other.absorbed, r.weight = true, 0
 	r.Seen |= other.Seen
 	r.arrived = later(r.arrived, other.arrived)
 	r.Timeout = cmp.Or(r.Timeout, other.Timeout)
 	r.Abandoned = r.Abandoned || other.Abandoned
-	if cmp.Or(len(other.Line.Text)-len(r.Line.Text), cmp.Compare(other.Line.Text, r.Line.Text)) > 0 {
+	if cmp.Or(plainLength(other.Line.Text)-plainLength(r.Line.Text), cmp.Compare(other.Line.Text, r.Line.Text)) > 0 {
 		r.Line = other.Line // the one that says most
 	}
 	r.Audited = r.Audited || other.Audited

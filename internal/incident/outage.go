@@ -48,7 +48,9 @@ func (c *cluster) findOutages(server *Writer, requests []*Request, signs signLis
 		lastStart = started.End
 	}
 
-	server.missing = nil
+	// A hole whose stretches are still held is judged anew.
+	passed := filter(server.missing, func(hole Period) bool { return len(active) == 0 || hole.Start.Before(active[0].Start) })
+	server.missing = passed[:min(len(passed), maxRecalled)]
 	restarts := slices.Clone(outages)
 	for i := 1; i < len(active); i++ {
 		o := &outage{Period: Period{active[i-1].End, active[i].Start}, server: server, before: active[i-1], after: active[i]}

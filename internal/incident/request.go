@@ -85,6 +85,8 @@ type Request struct {
 	// cutOff marks a read that printed no failure, but ended while the server still stalled.
 	cutOff                     bool
 	countedSlow, countedFailed bool
+	// weight is its bytes without its quotes, or zero if it has changed since it was weighed.
+	weight int
 }
 
 // Span is one of a request's spans below its root.
@@ -230,5 +232,8 @@ func (r *Request) caller() caller {
 }
 
 func byStart(a, b *Request) int {
-	return cmp.Or(a.Start.Compare(b.Start), a.End.Compare(b.End), bytes.Compare(a.SpanID[:], b.SpanID[:]), cmp.Compare(a.ID, b.ID))
+	if order := a.Start.Compare(b.Start); order != 0 {
+		return order
+	}
+	return cmp.Or(a.End.Compare(b.End), bytes.Compare(a.SpanID[:], b.SpanID[:]), cmp.Compare(a.ID, b.ID))
 }

@@ -13,6 +13,8 @@ const (
 	recall = shutDown + longestOutage + reach
 	// An analysis goes over every request that is held, so Settle leaves a cluster alone for a second for each requestsPerRest.
 	requestsPerRest = 20_000
+	// mostlyFull is the share of a bound past which too little room is left to go on.
+	mostlyFull = 0.75
 )
 
 // backgroundSigns start no incident, but say what a later gap means.
@@ -58,8 +60,7 @@ func (a *Analyzer) Settle(now time.Time, wait time.Duration) {
 
 // Flush reports everything, as at the end of the input.
 func (a *Analyzer) Flush() {
-	always := func(*Fact) bool { return true }
-	a.settle(expiry{always, always}, func(*Incident, []*Fact) bool { return true })
+	a.settleWhere(func(*Fact) bool { return true })
 }
 
 // makeRoom keeps the bounds before evidence of the source is added.
@@ -74,16 +75,36 @@ func (a *Analyzer) makeRoom(source Source) {
 		forgotten := func(f *Fact) bool { return a.writers[f.Writer.ID] == nil }
 		a.settle(expiry{forgotten, forgotten}, func(_ *Incident, facts []*Fact) bool { return slices.ContainsFunc(facts, forgotten) })
 	}
-	if a.held < MaxHeld {
-		return
+	if a.held >= MaxHeld {
+		a.freeRoom(BoundHeld)
 	}
-	call(a.options.Bound, BoundHeld)
-	leftBehind := func(f *Fact) bool { return !f.near(Instant(f.Writer.reading), reach) }
-	a.settle(expiry{leftBehind, leftBehind}, func(_ *Incident, facts []*Fact) bool { return all(facts, leftBehind) })
-	if a.held >= MaxHeld*3/4 {
+}
+
+// freeRoom judges what the logs have left behind, and if that leaves too little room, the rest too.
+func (a *Analyzer) freeRoom(reached Bound) {
+	call(a.options.Bound, reached)
+	a.settleWhere(func(f *Fact) bool { return a.isLeftBehind(f, reach) })
+	switch {
+	case a.held >= MaxHeld*mostlyFull:
 		call(a.options.Bound, BoundIncidentSize)
 		a.Flush()
+	case a.outgrows(mostlyFull):
+		call(a.options.Bound, BoundIncidentMemory)
+		a.Flush()
 	}
+}
+
+func (a *Analyzer) isLeftBehind(f *Fact, by time.Duration) bool {
+	if !a.horizon.IsZero() {
+		return a.horizon.Sub(f.End) > by
+	}
+	return !f.near(Instant(f.Writer.reading), by)
+}
+
+// settleWhere reports the incidents whose facts are all over, and lets go of the other facts that are.
+func (a *Analyzer) settleWhere(isOver func(*Fact) bool) {
+	a.settle(expiry{isOver, isOver}, func(_ *Incident, facts []*Fact) bool { return all(facts, isOver) })
+	a.weigh()
 }
 
 func (a *Analyzer) settle(stale expiry, due func(*Incident, []*Fact) bool) {
@@ -109,14 +130,16 @@ func (a *Analyzer) settleCluster(name string, stale expiry, due func(*Incident, 
 		if isDue {
 			incident.markSettled()
 			incident.Cluster = name
-			call(a.options.Found, incident)
+			call(a.options.Found, a.packer.withPlainClaims(incident))
 		}
 		return isDue
 	})
+	open := c.incidentTimes()
+	// What lies near an open incident is kept, since its diagnosis may rest on that.
 	overIf := func(isStale func(*Fact) bool) func(*Fact) bool {
 		return func(f *Fact) bool {
 			done, inIncident := reported[f]
-			return done || !inIncident && isStale(f) && !c.hasIncidentAt(f.Period)
+			return done || !inIncident && isStale(f) && !anyNear(open, f.Period, longestRequest)
 		}
 	}
 	a.drop(c, expiry{overIf(stale.evidence), overIf(stale.background)})
@@ -140,7 +163,7 @@ func (a *Analyzer) drop(c *cluster, over expiry) {
 		}
 		delete(c.byTrace, r.TraceID)
 		if r.counts() && (r.IsSlow() || r.Failure != "") {
-			call(a.options.Done, r)
+			call(a.options.Done, a.packer.withPlainLines(r))
 		}
 		return true
 	})
@@ -163,9 +186,22 @@ func (a *Analyzer) countRequests(c *cluster) {
 	}
 }
 
-// hasIncidentAt keeps what an open incident's diagnosis may rest on.
-func (c *cluster) hasIncidentAt(p Period) bool {
-	return slices.ContainsFunc(c.incidents, func(i *Incident) bool { return i.near(p, longestRequest) })
+// incidentTimes returns the times that have an incident, in order and apart.
+func (c *cluster) incidentTimes() (times []Period) {
+	for _, i := range slices.SortedFunc(slices.Values(c.incidents), func(a, b *Incident) int { return a.Start.Compare(b.Start) }) {
+		if last := len(times) - 1; last >= 0 && times[last].near(i.Period, 0) {
+			times[last].Cover(i.Period)
+			continue
+		}
+		times = append(times, i.Period)
+	}
+	return times
+}
+
+// anyNear takes times that are in order and apart.
+func anyNear(times []Period, p Period, gap time.Duration) bool {
+	at, _ := slices.BinarySearchFunc(times, p.Start.Add(-gap), func(t Period, from time.Time) int { return t.End.Compare(from) })
+	return at < len(times) && times[at].near(p, gap)
 }
 
 func (i *Incident) facts() (facts []*Fact) {

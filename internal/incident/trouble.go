@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -66,12 +67,19 @@ func (o *outage) trouble() *Incident {
 func floods(requests []*Request) (troubles []*Incident) {
 	lists := filter(requests, func(r *Request) bool { return r.isList() && r.IsSlow() })
 	for _, own := range groupBy(lists, (*Request).sender) {
-		for _, t := range chain(eachRequest(own), skew) {
+		for _, t := range requestBursts(own, skew, floodSize) {
 			if open, whole := openTime(t.Requests); keptComing(t.Requests) && open >= floodAt*whole {
-				t.Requests = filter(requests, func(r *Request) bool { return r.near(t.Period, 0) })
 				troubles = append(troubles, t)
 			}
 		}
+	}
+	if len(troubles) == 0 {
+		return nil
+	}
+	sorted := slices.SortedFunc(slices.Values(requests), byStart)
+	longest := slices.MaxFunc(requests, func(a, b *Request) int { return cmp.Compare(a.Duration(), b.Duration()) }).Duration()
+	for _, t := range troubles {
+		t.Requests = filter(startedIn(sorted, Period{t.Start.Add(-longest), t.End}), func(r *Request) bool { return r.near(t.Period, 0) })
 	}
 	return troubles
 }
@@ -92,13 +100,6 @@ func keptComing(requests []*Request) bool {
 	return len(requests) >= floodSize && whole > 2*open/time.Duration(len(requests))
 }
 
-func eachRequest(requests []*Request) (troubles []*Incident) {
-	for _, r := range requests {
-		troubles = append(troubles, &Incident{Period: r.Period, Requests: []*Request{r}, family: familyOf(r)})
-	}
-	return troubles
-}
-
 // leaseTroubles leaves out one quick failure, which a client that is being stopped causes too.
 func leaseTroubles(leases []*Lease) (troubles []*Incident) {
 	for _, l := range leases {
@@ -112,17 +113,22 @@ func leaseTroubles(leases []*Lease) (troubles []*Incident) {
 }
 
 func failureBursts(requests []*Request) []*Incident {
-	bursts := chain(eachRequest(filter(requests, (*Request).wasRefused)), failureGap)
-	return filter(bursts, func(t *Incident) bool { return len(t.Requests) >= minBurst })
+	return requestBursts(filter(requests, (*Request).wasRefused), failureGap, minBurst)
+}
+
+func requestBursts(requests []*Request, gap time.Duration, least int) (troubles []*Incident) {
+	for _, b := range findBursts(requests, familyOf, gap, least) {
+		troubles = append(troubles, &Incident{Period: b.Period, Requests: b.facts, family: familyOf(b.facts[0])})
+	}
+	return troubles
 }
 
 func signTroubles(signs signList) (troubles []*Incident) {
+	byName := func(s *Sign) family { return family{webhook: s.Name} }
 	bursts := func(least int, kinds ...SignKind) {
-		var each []*Incident
-		for _, s := range signs.of(kinds...) {
-			each = append(each, &Incident{Period: s.Period, signs: []*Sign{s}, family: family{webhook: s.Name}})
+		for _, b := range findBursts(signs.of(kinds...), byName, errorGap, least) {
+			troubles = append(troubles, &Incident{Period: b.Period, signs: b.facts, family: byName(b.facts[0])})
 		}
-		troubles = append(troubles, filter(chain(each, errorGap), func(t *Incident) bool { return len(t.signs) >= least })...)
 	}
 	bursts(1, SlowSync, SlowSQL, EtcdNoSpace)
 	bursts(minBurst, etcdErrors...)

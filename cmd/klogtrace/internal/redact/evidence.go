@@ -12,13 +12,15 @@ import (
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 )
 
-// maxNames bounds the names that get a pseudonym of their own. Later ones share one for each kind.
-const maxNames = 1_000_000
+// maxBytes bounds the names that get a pseudonym of their own, each of which takes nameBytes beside its text. Later ones share one for each kind.
+const maxBytes, nameBytes = 24 << 20, 100
 
 // Redactor numbers names as they come, since a hash of a short name can be undone by trying.
 type Redactor struct {
 	pseudonyms map[string]string
 	counts     map[string]int
+	bytes      int
+	ranOut     bool
 }
 
 // New returns a Redactor that knows no name.
@@ -34,13 +36,20 @@ func (r *Redactor) name(kind, name string) string {
 	if pseudonym, ok := r.pseudonyms[name]; ok {
 		return pseudonym
 	}
-	if len(r.pseudonyms) >= maxNames {
+	if r.bytes >= maxBytes {
+		r.ranOut = true
 		return kind + "-others"
 	}
+	r.bytes += nameBytes + len(name)
 	r.counts[kind]++
 	pseudonym := kind + "-" + strconv.Itoa(r.counts[kind])
 	r.pseudonyms[strings.Clone(name)] = pseudonym
 	return pseudonym
+}
+
+// RanOut reports whether some names had to share a pseudonym.
+func (r *Redactor) RanOut() bool {
+	return r.ranOut
 }
 
 // word is name for what is most often one of Kubernetes' own words, but can be anything.

@@ -13,19 +13,13 @@ import (
 
 const timeLayout = "2006-01-02 15:04:05.0"
 
-// lostNames returns the name of each lease that was lost or likely lost in the incidents, once, and how many are certain.
-func lostNames(incidents ...*incident.Incident) (names []string, certain int) {
-	confirmed := map[string]bool{}
-	for _, i := range incidents {
-		for _, lease := range i.Leases {
-			if lease.IsLost() {
-				confirmed[lease.FullName()] = confirmed[lease.FullName()] || lease.Verdict == incident.Lost
-			}
+// lostNames returns the name of each lease that was lost or likely lost, and how many are certain.
+func lostNames(leases []*incident.Lease) (names []string, certain int) {
+	for _, lease := range leases {
+		if lease.IsLost() {
+			names = append(names, lease.FullName())
 		}
-	}
-	for name, isConfirmed := range confirmed {
-		names = append(names, name)
-		if isConfirmed {
+		if lease.Verdict == incident.Lost {
 			certain++
 		}
 	}
@@ -48,20 +42,19 @@ func (r *Report) headline() []string {
 	if r.Outcome == incident.OutcomeClear {
 		return []string{fmt.Sprintf("Clear: the log would have shown a stall, and shows none. %s failed.", plaintext.Count(r.Summary.FailedRequests, "request"))}
 	}
-	worst := r.found[0]
+	worst := r.found.worst[0]
 	lead := "Incident"
-	if len(r.found) > 1 {
-		lead = fmt.Sprintf("%d incidents. The worst", len(r.found))
+	if r.found.count > 1 {
+		lead = fmt.Sprintf("%d incidents. The worst", r.found.count)
 	}
 	return []string{
-		fmt.Sprintf("%s (%s): %s at %s UTC.", lead, worst.Severity, symptom(worst), worst.Start.UTC().Format(timeLayout)),
+		fmt.Sprintf("%s (%s): %s at %s UTC.", lead, worst.Severity, worst.symptom, worst.Start.UTC().Format(timeLayout)),
 		"Likely cause: " + worst.Label() + ".", r.losses(),
 	}
 }
 
 func (r *Report) losses() string {
-	all, _ := lostNames(r.found...)
-	lost, certain := lostNames(r.found[0])
+	lost, certain := lostNames(r.found.worst[0].Leases)
 	verdict := "lost or likely lost"
 	switch {
 	case len(lost) == 0: // the worst incident is one that lost a lease, if any did
@@ -72,8 +65,12 @@ func (r *Report) losses() string {
 		verdict = "lost"
 	}
 	text := fmt.Sprintf("%s %s: %s.", plaintext.Count(len(lost), "lease"), verdict, plaintext.Some(lost, 2))
-	if len(all) > len(lost) {
-		text += fmt.Sprintf(" Other incidents cost %d more.", len(all)-len(lost))
+	switch more := len(r.found.lost) - len(lost); {
+	case more <= 0:
+	case len(r.found.lost) == maxLost:
+		text += fmt.Sprintf(" Other incidents cost at least %d more.", more)
+	default:
+		text += fmt.Sprintf(" Other incidents cost %d more.", more)
 	}
 	return text
 }
@@ -103,7 +100,7 @@ func (r *Report) scope() string {
 		counts += ", " + plaintext.Count(s.SlowRequests, "slow request")
 	}
 	text := fmt.Sprintf("%s, %s and %s in %s", counts, plaintext.Count(s.FailedRequests, "failed request"),
-		plaintext.Count(len(r.found), "incident"), plaintext.Count(len(r.Logs), "log"))
+		plaintext.Count(r.found.count, "incident"), plaintext.Count(len(r.Logs), "log"))
 	if !s.Start.IsZero() {
 		const layout = "2006-01-02 15:04"
 		text += fmt.Sprintf(", from %s to %s UTC", s.Start.UTC().Format(layout), s.End.UTC().Format(layout))
@@ -119,8 +116,8 @@ func (r *Report) scope() string {
 
 // Gravest returns the highest severity, or "" if there is no incident.
 func (r *Report) Gravest() string {
-	if len(r.found) == 0 {
+	if r.found.count == 0 {
 		return ""
 	}
-	return r.found[0].Severity
+	return r.found.worst[0].Severity
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -21,17 +22,20 @@ const (
 	maxNames  = 10_000
 	otherName = "(others)"
 	maxRows   = 20
-	// maxShown bounds the requests on the HTML page.
-	maxShown = 10_000
+	// maxName bounds, in characters, such a name, and that of a lease or holder outside the JSON. Kubernetes allows 253.
+	maxName = 512
 )
 
 // Options say what a Report holds.
 type Options struct {
 	Deadlines incident.Deadlines
+	Memory    incident.Memory
 	// Window narrows what is shown. The analysis still has all the input.
 	Window window.Window
 	// Detail keeps single requests, which HTML needs.
 	Detail bool
+	// Brief keeps only the worst incidents, which is enough for every format but JSON.
+	Brief bool
 	// Redact puts pseudonyms in place of names.
 	Redact bool
 }
@@ -39,33 +43,46 @@ type Options struct {
 // Collector builds a Report from batches.
 type Collector struct {
 	analyzer *incident.Analyzer
-	options  Options
+	// backlog is nil until several logs have begun to fill the analyzer.
+	backlog *backlog
+	options Options
 	// redactor is nil unless names are replaced.
 	redactor *redact.Redactor
-	report   Report
+	report   *Report
+	logs     map[logKey]*Log
 	covered  incident.Period
 	// bounds holds a sentence for each bound that was reached.
 	bounds map[string]bool
 
 	webhooks           map[string]*Webhook
 	clients, resources map[string]*Tally
-	inStall            map[*incident.Request]bool
+	inStall            map[requestKey]bool
 	unavailable        map[string]*unavailable
+}
+
+// requestKey is the same for a request and its copy.
+type requestKey struct {
+	writer *incident.Writer
+	id     uint64
+}
+
+func keyOf(r *incident.Request) requestKey {
+	return requestKey{r.Writer, r.ID}
 }
 
 // NewCollector returns an empty Collector.
 func NewCollector(options Options) *Collector {
 	c := &Collector{
 		options: options, bounds: map[string]bool{}, unavailable: map[string]*unavailable{},
-		report:   Report{Logs: []Log{}, Incidents: []Incident{}, Stalls: []Stall{}, OtherLeases: []Lease{}, marks: marks{tenures: map[string][]tenure{}}},
-		webhooks: map[string]*Webhook{}, clients: map[string]*Tally{}, resources: map[string]*Tally{}, inStall: map[*incident.Request]bool{},
+		report: &Report{found: findings{lost: map[uint64]bool{}}, marks: marks{tenures: map[string][]tenure{}}}, logs: map[logKey]*Log{},
+		webhooks: map[string]*Webhook{}, clients: map[string]*Tally{}, resources: map[string]*Tally{}, inStall: map[requestKey]bool{},
 	}
 	if options.Redact {
 		c.redactor = redact.New()
 		options.Deadlines = c.redactor.Deadlines(options.Deadlines)
 	}
 	c.analyzer = incident.NewAnalyzer(incident.Options{
-		Deadlines: options.Deadlines, Found: c.addIncident, Done: c.addRequest, Sign: c.addSign,
+		Deadlines: options.Deadlines, Memory: options.Memory, Found: c.addIncident, Done: c.addRequest, Sign: c.addSign,
 		Bound: func(bound incident.Bound) { c.bounds[bound.Sentence()] = true },
 	})
 	return c
@@ -83,9 +100,16 @@ func (c *Collector) Add(batch *telemetry.Batch, file witness.File) {
 		}
 		c.covered.Cover(evidence.Logged)
 		c.covered.Cover(evidence.Audited)
-		c.report.addLog(name, evidence)
+		c.addLog(name, evidence)
 		if c.options.Detail {
 			c.report.marks.addPulses(evidence.Pulses)
+		}
+		if c.backlog == nil && !file.Alone && c.analyzer.IsFilling() {
+			c.backlog = new(backlog)
+		}
+		// With no file for it, a backlog would only be the same evidence with no bound.
+		if c.backlog != nil && c.backlog.spool.open() {
+			c.backlog.take(name, evidence)
 		}
 		c.analyzer.Add(evidence, time.Time{})
 	}
@@ -95,21 +119,22 @@ func (c *Collector) addIncident(found *incident.Incident) {
 	if !c.options.Window.Touches(found.Period) {
 		return
 	}
-	r := &c.report
-	r.found = append(r.found, found)
-	for _, lease := range found.OtherLeases {
-		r.OtherLeases = append(r.OtherLeases, newLease(lease.Server, lease))
+	c.report.found.add(found)
+	if !c.options.Brief {
+		c.report.listing.add(found)
+	}
+	if !c.options.Detail {
+		return
 	}
 	for _, s := range found.Stalls {
-		r.Stalls = append(r.Stalls, newStall(s, &found.Diagnosis))
 		for _, request := range s.Requests {
-			c.inStall[request] = true
+			c.inStall[keyOf(request)] = true
 		}
 	}
 }
 
 func (c *Collector) addRequest(r *incident.Request) {
-	defer delete(c.inStall, r)
+	defer delete(c.inStall, keyOf(r))
 	if !c.options.Window.Touches(r.Period) {
 		return
 	}
@@ -121,12 +146,8 @@ func (c *Collector) addRequest(r *incident.Request) {
 		row(c.clients, r.Client()).add(r)
 		row(c.resources, r.Resource()).add(r)
 	}
-	c.report.total++
 	if c.options.Detail {
-		c.report.shown = append(c.report.shown, shownRequest{Request: r, inStall: c.inStall[r]})
-	}
-	if len(c.report.shown) >= 2*maxShown {
-		c.report.trimShown()
+		c.report.shown.add(r, c.inStall[keyOf(r)])
 	}
 }
 
@@ -165,6 +186,7 @@ func (c *Collector) addSign(sign *incident.Sign) {
 }
 
 func row[T any](rows map[string]*T, name string) *T {
+	name = plaintext.Shorten(name, maxName)
 	if rows[name] == nil && len(rows) >= maxNames {
 		name = otherName
 	}
@@ -176,8 +198,14 @@ func row[T any](rows map[string]*T, name string) *T {
 
 // Finish returns the report. stats are those of all the input, and misread says what of it was not read rightly.
 func (c *Collector) Finish(stats decode.Stats, misread []string) *Report {
+	if c.backlog != nil {
+		if err := c.backlog.replay(c.analyzer); err != nil {
+			misread = append(misread, fmt.Sprintf("Not all of the input could be judged: %v.", err))
+		}
+		c.backlog = nil
+	}
 	c.analyzer.Flush()
-	r := &c.report
+	r := c.report
 	r.Summary.Records, r.Summary.Blocks, r.Summary.Servers = stats.Records, stats.Blocks, []string{}
 	r.Summary.Start.Time, r.Summary.End.Time = c.covered.Start, c.covered.End
 	for _, w := range c.analyzer.Writers() {
@@ -188,23 +216,26 @@ func (c *Collector) Finish(stats decode.Stats, misread []string) *Report {
 			r.lanes = append(r.lanes, laneOf(w))
 		}
 	}
+	for _, l := range c.logs {
+		r.Logs = append(r.Logs, *l)
+	}
 	slices.SortFunc(r.Logs, byFile)
-	slices.SortStableFunc(r.found, incident.WorstFirst)
-	slices.SortStableFunc(r.Stalls, func(a, b Stall) int { return a.Start.Compare(b.Start.Time) })
 	r.Clients, r.Resources = slowest(c.clients), slowest(c.resources)
 	r.Webhooks, r.Standing = worstWebhooks(c.webhooks), standingProblems(c.unavailable)
-	r.trimShown()
+	r.listing.trim()
+	r.shown.trim()
 	r.window, r.redacted = c.options.Window, c.options.Redact
 	if c.redactor != nil {
 		misread = c.redactQuotes(misread)
 	}
-	for _, found := range r.found {
-		r.Incidents = append(r.Incidents, newIncident(found))
+	if c.redactor != nil && c.redactor.RanOut() {
+		c.bounds["There are too many names to give each a pseudonym. The later ones share one, and were judged as one."] = true
 	}
-	slices.SortStableFunc(r.Incidents, func(a, b Incident) int { return a.Start.Compare(b.Start.Time) })
+	if r.found.count > maxListed {
+		c.bounds[fmt.Sprintf("The JSON lists only the worst %d of %d incidents. --since and --until show the others.", maxListed, r.found.count)] = true
+	}
 	r.conclude(stats, slices.Concat(misread, slices.Sorted(maps.Keys(c.bounds)), c.analyzer.Unwatched(), c.beyondLogs()))
 	r.BlindSpots = append(r.BlindSpots, c.analyzer.Unseen()...)
-	r.Notes = r.BlindSpots
 	return r
 }
 
@@ -221,11 +252,12 @@ func (c *Collector) beyondLogs() []string {
 
 // redactQuotes goes last, when every name in the input is known.
 func (c *Collector) redactQuotes(misread []string) (redacted []string) {
-	for _, found := range c.report.found {
+	for _, found := range c.report.found.worst {
 		for _, claims := range [][]incident.Claim{found.Evidence, found.Harm, found.Before} {
 			c.redactor.Claims(claims)
 		}
 	}
+	c.report.listing.rewriteQuotes(c.redactor.Text)
 	for _, problem := range c.report.Standing {
 		problem.Lines[0].Text = c.redactor.Text(problem.Lines[0].Text)
 	}
@@ -237,7 +269,7 @@ func (c *Collector) redactQuotes(misread []string) (redacted []string) {
 			tenures[i].Line.Text = c.redactor.Text(tenures[i].Line.Text)
 		}
 	}
-	for _, shown := range c.report.shown {
+	for _, shown := range c.report.shown.kept {
 		c.redactor.Detail(shown.Request)
 	}
 	for _, sentence := range misread {
@@ -275,7 +307,7 @@ func (r *Report) conclude(stats decode.Stats, unseen []string) {
 		unseen = append(unseen, "Most lines are in no format that klogtrace knows. Is this kube-apiserver's log?")
 	}
 	switch {
-	case len(r.found) > 0:
+	case r.found.count > 0:
 		r.Outcome = incident.OutcomeIncident
 	case len(unseen) > 0 || stats.Incomplete > cutEnds:
 		r.Outcome = incident.OutcomeInconclusive

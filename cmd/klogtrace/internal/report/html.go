@@ -1,16 +1,13 @@
 package report
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
 	"html/template"
 	"io"
 	"regexp"
-	"slices"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
@@ -22,29 +19,6 @@ var (
 	modules     = []string{"dom", "data", "state", "lanes", "timeline", "panning", "incident", "request", "tables", "controls", "main"}
 	moduleWords = regexp.MustCompile(`(?m)^import [^;]*;\n|^export `)
 )
-
-type shownRequest struct {
-	*incident.Request
-	inStall bool
-}
-
-// trimShown keeps the requests that matter most: failures, then leases in stalls, then the slowest.
-func (r *Report) trimShown() {
-	rank := func(s shownRequest) int {
-		n := 0
-		for _, matters := range []bool{s.Failure != "", s.inStall, s.Target.IsLease()} {
-			n *= 2
-			if matters {
-				n++
-			}
-		}
-		return n
-	}
-	slices.SortStableFunc(r.shown, func(a, b shownRequest) int {
-		return cmp.Or(rank(b)-rank(a), cmp.Compare(b.Duration(), a.Duration()))
-	})
-	r.shown = slices.Delete(r.shown, min(len(r.shown), maxShown), len(r.shown))
-}
 
 // WriteHTML writes one page that needs no network. The template escapes log text, the script
 // puts it only into text nodes, and the page's policy lets no other script run.
@@ -66,10 +40,17 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		return err
 	}
 
-	data, notes := r.pageData()
-	for _, problem := range r.Standing {
-		notes = append(notes, "Standing problem: "+problem.Says)
+	var headline, problems []string
+	for _, sentence := range r.headline() {
+		headline = append(headline, plaintext.Shorten(sentence, maxSentence))
 	}
+	for _, problem := range r.Standing {
+		problems = append(problems, "Standing problem: "+problem.Says)
+	}
+	left := room(pageBytes)
+	blindSpots, problems := left.fitSentences(r.BlindSpots), left.fitSentences(problems)
+	data, notes := r.pageData(&left)
+	notes = append(notes, problems...)
 	if !r.redacted {
 		notes = append(notes, "This page holds raw log lines, with names and addresses. --redact makes one that can be shared.")
 	}
@@ -81,16 +62,16 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		Script                      template.JS
 		Style                       template.CSS
 	}{
-		Title: r.title(), Headline: r.headline(), Scope: r.scope(), BlindSpots: r.BlindSpots, Notes: notes, Data: data,
+		Title: r.title(), Headline: headline, Scope: r.scope(), BlindSpots: blindSpots, Notes: notes, Data: data,
 		Policy: "default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'",
 		Script: template.JS(script), Style: template.CSS(style), //nolint:gosec // both are our own embedded files
 	})
 }
 
 func (r *Report) title() string {
-	if len(r.found) == 0 {
+	if r.found.count == 0 {
 		return "klogtrace: " + r.Outcome
 	}
-	worst := r.found[0]
-	return worst.Start.UTC().Format("2006-01-02 15:04") + " UTC, " + worst.Severity + ": " + worst.Label()
+	worst := r.found.worst[0]
+	return worst.Start.UTC().Format("2006-01-02 15:04") + " UTC, " + worst.Severity + ": " + plaintext.Shorten(worst.Label(), maxSentence)
 }

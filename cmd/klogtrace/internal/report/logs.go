@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/incident"
@@ -33,17 +32,21 @@ func kindOf(e *incident.Evidence) string {
 	}
 }
 
+type logKey struct {
+	file, kind, node string
+}
+
 // addLog counts a batch of the file's records.
-func (r *Report) addLog(file string, e *incident.Evidence) {
+func (c *Collector) addLog(file string, e *incident.Evidence) {
 	add := func(kind string, covered incident.Period, records int) {
 		if records == 0 {
 			return
 		}
-		at := slices.IndexFunc(r.Logs, func(l Log) bool { return l.File == file && l.Kind == kind && l.Node == e.Source.Node })
-		if at < 0 {
-			at, r.Logs = len(r.Logs), append(r.Logs, Log{File: file, Kind: kind, Node: e.Source.Node})
+		key := logKey{file, kind, e.Source.Node}
+		if c.logs[key] == nil {
+			c.logs[key] = &Log{File: file, Kind: kind, Node: e.Source.Node}
 		}
-		l := &r.Logs[at]
+		l := c.logs[key]
 		covered.Cover(incident.Period{Start: l.Start.Time, End: l.End.Time})
 		l.Start.Time, l.End.Time, l.Records = covered.Start, covered.End, l.Records+records
 	}

@@ -49,26 +49,26 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 	for _, problem := range r.Standing[:min(len(r.Standing), markdownRows)] {
 		d.WriteString("Standing problem: " + escape(problem.Says) + "\n\n")
 	}
-	if len(r.found) > 0 {
-		d.timeline(r.found)
+	if r.found.count > 0 {
+		d.timeline(r.found.worst, r.found.count)
 	}
-	for _, i := range r.found[:min(len(r.found), markdownIncidents)] {
+	for _, i := range r.found.worst[:min(r.found.count, markdownIncidents)] {
 		d.incident(i)
 	}
-	d.more(len(r.found)-markdownIncidents, "incident")
+	d.more(r.found.count-markdownIncidents, "incident")
 	_, err := w.Write(append(bytes.TrimRight(d.Bytes(), "\n"), '\n'))
 	return err
 }
 
 // timeline has the worst incidents, and what came just before the very worst.
-func (d *document) timeline(found []*incident.Incident) {
+func (d *document) timeline(found []*finding, total int) {
 	type event struct {
 		at   time.Time
 		says string
 	}
 	var events []event
 	for _, i := range found[:min(len(found), markdownRows)] {
-		events = append(events, event{i.Start, fmt.Sprintf("Incident (%s): %s. Cause: %s.", i.Severity, symptom(i), i.Label())})
+		events = append(events, event{i.Start, fmt.Sprintf("Incident (%s): %s. Cause: %s.", i.Severity, i.symptom, i.Label())})
 	}
 	for _, c := range found[0].Before {
 		if len(c.Lines) == 1 && !strings.HasPrefix(c.Says, "Another incident") {
@@ -83,19 +83,19 @@ func (d *document) timeline(found []*incident.Incident) {
 		d.row(e.at.UTC().Format(timeLayout), e.says)
 	}
 	d.WriteByte('\n')
-	d.more(len(found)-markdownRows, "incident")
+	d.more(total-markdownRows, "incident")
 }
 
-func (d *document) incident(i *incident.Incident) {
+func (d *document) incident(i *finding) {
 	fmt.Fprintf(d, "## %s UTC: %s\n\n", i.Start.UTC().Format(timeLayout), escape(i.Label()))
-	fmt.Fprintf(d, "Severity %s: %s, on %s.\n\n", i.Severity, symptom(i), escape(cmp.Or(strings.Join(i.ServerLabels(), ", "), "no server whose log was given")))
+	fmt.Fprintf(d, "Severity %s: %s, on %s.\n\n", i.Severity, i.symptom, escape(cmp.Or(strings.Join(i.ServerLabels(), ", "), "no server whose log was given")))
 	if len(i.Leases) > 0 {
 		d.WriteString("### Leases\n\n| Verdict | Lease | Holder | Gap | Deadline |\n|---|---|---|---|---|\n")
 		for _, l := range i.Leases[:min(len(i.Leases), markdownRows)] {
 			d.row(strings.ReplaceAll(l.Verdict, "_", " "), l.FullName(), l.Holder, Seconds(l.Duration()).String(), l.Deadline.Length.String())
 		}
 		d.WriteByte('\n')
-		d.more(len(i.Leases)-markdownRows, "lease")
+		d.more(i.leases-markdownRows, "lease")
 	}
 	d.WriteString("### Evidence\n\n")
 	for _, c := range i.Claims() {

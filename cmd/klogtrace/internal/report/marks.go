@@ -11,8 +11,12 @@ import (
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 )
 
-// maxMarks bounds the marks on the timeline, and maxTenures the stretches from which holders are told.
-const maxMarks, maxTenures = 20_000, 200_000
+const (
+	// maxMarks bounds the marks on the timeline.
+	maxMarks = 20_000
+	// maxMarkBytes bounds the memory of their signs, and that of the tenures from which holders are told. Each takes markBytes beside its text.
+	maxMarkBytes, markBytes = 8 << 20, 400
+)
 
 // Kinds of lane.
 const serverLane, etcdLane, leaseLane = "server", "etcd", "lease"
@@ -57,25 +61,26 @@ type tenure struct {
 
 // marks gathers what the timeline shows beside requests.
 type marks struct {
-	signs   []*incident.Sign
-	tenures map[string][]tenure
-	held    int
-	cut     bool
+	signs                  []*incident.Sign
+	tenures                map[string][]tenure
+	signBytes, tenureBytes int
+	cut                    bool
 }
 
 func (m *marks) addSign(s *incident.Sign) {
 	if _, isMark := markBySign[s.Kind]; !isMark {
 		return
 	}
-	m.cut = m.cut || len(m.signs) >= maxMarks
-	if len(m.signs) < maxMarks {
-		m.signs = append(m.signs, s)
+	m.signBytes += markBytes + len(s.Line.Text) + len(s.Lease.Name)
+	if len(m.signs) >= maxMarks || m.signBytes > maxMarkBytes {
+		m.cut = true
+		return
 	}
+	own := *s
+	m.signs = append(m.signs, &own)
 }
 
 func (m *marks) addPulses(pulses []incident.Pulse) {
-	// A standby cannot take a lease and lose it again in less than this.
-	const gap = 10 * time.Second
 	for i := range pulses {
 		p := &pulses[i]
 		if !p.Renews || p.Lease.LeasePurpose() != apipath.LeaderElection {
@@ -83,20 +88,30 @@ func (m *marks) addPulses(pulses []incident.Pulse) {
 		}
 		lease := p.Lease.FullName()
 		own := m.tenures[lease]
-		switch last := len(own) - 1; {
-		case last >= 0 && own[last].client == p.Client && p.End.Sub(own[last].End).Abs() <= gap:
+		if last := len(own) - 1; last >= 0 && own[last].client == p.Client && p.End.Sub(own[last].End).Abs() <= m.tenureGap() {
 			own[last].End = p.End
-		case m.held < maxTenures:
-			m.tenures[lease], m.held = append(own, tenure{p.Fact, p.Client}), m.held+1
-		default:
-			m.cut = true
+			continue
 		}
+		m.tenureBytes += markBytes + len(p.Line.Text) + len(lease) + len(p.Client.Program)
+		if m.tenureBytes > maxMarkBytes {
+			m.cut = true
+			continue
+		}
+		m.tenures[lease] = append(own, tenure{p.Fact, p.Client})
 	}
 }
 
+// tenureGap is a time in which a standby cannot take a lease and lose it again.
+func (m *marks) tenureGap() time.Duration {
+	// So many tenures come from holders that renew seldom, and their leases last longer still.
+	if m.tenureBytes > maxMarkBytes/2 {
+		return time.Minute
+	}
+	return 10 * time.Second
+}
+
 // list returns the marks in order of time.
-func (m *marks) list() []pageMark {
-	all := []pageMark{}
+func (m *marks) list() (all []pageMark) {
 	for _, s := range m.signs {
 		lane := laneOf(s.Writer)
 		if s.Lease.Name != "" {
@@ -108,7 +123,7 @@ func (m *marks) list() []pageMark {
 	for _, lease := range slices.Sorted(maps.Keys(m.tenures)) {
 		own := m.tenures[lease]
 		slices.SortStableFunc(own, func(a, b tenure) int { return a.Start.Compare(b.Start) })
-		for n := 1; n < len(own) && len(all) < 2*maxMarks; n++ {
+		for n := 1; n < len(own); n++ {
 			if at := own[n].Start.UnixMilli(); own[n].client != own[n-1].client {
 				says := fmt.Sprintf("passed from %s to %s", own[n-1].client, own[n].client)
 				all = append(all, pageMark{pageLane{leaseLane, lease}, at, at, says, false, newPageLine(own[n].Line)})

@@ -96,46 +96,84 @@ type pageTotal struct {
 	Length int64  `json:"length"`
 }
 
-// pageData also returns a sentence for each thing that it left out.
-func (r *Report) pageData() (data pageData, leftOut []string) {
+// pageData returns what fits into the room, and a sentence for each thing that it left out.
+func (r *Report) pageData(left *room) (data pageData, leftOut []string) {
+	marks := r.marks.list()
 	data = pageData{
-		Start: max(r.Summary.Start.UnixMilli(), 0), End: max(r.Summary.End.UnixMilli(), 0), Incidents: []pageIncident{}, Requests: []pageRequest{},
-		Lanes: append([]pageLane{}, r.lanes...), Marks: r.marks.list(), Webhooks: r.Webhooks, Clients: r.Clients, Resources: r.Resources,
+		Start: max(r.Summary.Start.UnixMilli(), 0), End: max(r.Summary.End.UnixMilli(), 0),
+		Lanes: fit(left, pageListBytes, r.lanes), Marks: fit(left, pageMarkBytes, marks), Webhooks: fit(left, pageListBytes, r.Webhooks),
+		Clients: fit(left, pageListBytes, r.Clients), Resources: fit(left, pageListBytes, r.Resources),
 	}
-	room, leases := maxPageLeases, 0
-	for _, i := range r.found[:min(len(r.found), maxPageIncidents)] {
-		shown := newPageIncident(i, room)
-		room, leases = room-len(shown.Leases), leases+len(i.Leases)
-		data.Incidents = append(data.Incidents, shown)
+	var leases, shownLeases int
+	data.Incidents, shownLeases = r.pageIncidents(left)
+	for _, f := range r.found.worst[:len(data.Incidents)] {
+		leases += f.leases
 	}
-	for _, s := range slices.SortedStableFunc(slices.Values(r.shown), func(a, b shownRequest) int { return a.Start.Compare(b.Start) }) {
-		data.Requests = append(data.Requests, newPageRequest(s.Request))
-	}
+	data.Requests = r.pageRequests(left)
 
-	if left := r.total - len(r.shown); left > 0 {
+	if more := r.shown.count - len(data.Requests); more > 0 {
 		leftOut = append(leftOut, fmt.Sprintf("The timeline and the list leave out %d of %d requests. They keep failures first, "+
-			"then requests in stalls, then those for leases, then the slowest. Verdicts and totals count them all.", left, r.total))
+			"then requests in stalls, then those for leases, then the slowest. Verdicts and totals count them all.", more, r.shown.count))
 	}
-	if len(r.found) > maxPageIncidents || leases > maxPageLeases {
-		leftOut = append(leftOut, fmt.Sprintf("The page keeps the worst %d incidents and %d verdicts. --format json has them all.", maxPageIncidents, maxPageLeases))
+	if len(data.Incidents) < r.found.count || shownLeases < leases {
+		leftOut = append(leftOut, fmt.Sprintf("The page keeps the worst %d of %d incidents, and %d of their %d verdicts. --format json has them all.",
+			len(data.Incidents), r.found.count, shownLeases, leases))
 	}
-	if r.marks.cut {
+	if r.marks.cut || len(data.Marks) < len(marks) {
 		leftOut = append(leftOut, "The timeline leaves out the later of its many marks.")
+	}
+	if more := len(r.lanes) - len(data.Lanes); more > 0 {
+		leftOut = append(leftOut, fmt.Sprintf("The timeline has no lane for %d servers and etcd members, unless it shows a request or a mark of theirs.", more))
+	}
+	if more := len(r.Webhooks) - len(data.Webhooks); more > 0 {
+		leftOut = append(leftOut, fmt.Sprintf("The page leaves out %d of %d webhooks. --format json has them all.", more, len(r.Webhooks)))
 	}
 	return data, leftOut
 }
 
-func newPageIncident(i *incident.Incident, room int) pageIncident {
+// pageIncidents returns the worst that fit, and how many verdicts they have.
+func (r *Report) pageIncidents(left *room) (incidents []pageIncident, leases int) {
+	for _, f := range r.found.worst {
+		incidents = append(incidents, newPageIncident(f))
+	}
+	incidents = fit(left, pageIncidentBytes, incidents)
+
+	var verdicts []pageLease
+	for _, f := range r.found.worst[:len(incidents)] {
+		for _, l := range f.Leases[:min(len(f.Leases), maxPageLeases-len(verdicts))] {
+			verdicts = append(verdicts, pageLease{l.FullName(), l.Verdict, l.Holder, l.Why, l.Start.UnixMilli(), l.End.UnixMilli(), l.Deadline.Length.Milliseconds()})
+		}
+	}
+	verdicts = fit(left, pageLeaseBytes, verdicts)
+	for n := range incidents {
+		own := min(len(r.found.worst[n].Leases), len(verdicts)-leases)
+		incidents[n].Leases = verdicts[leases : leases+own]
+		leases += own
+	}
+	return incidents, leases
+}
+
+// pageRequests returns those that matter most and fit, in order of time.
+func (r *Report) pageRequests(left *room) []pageRequest {
+	n := 0
+	for n < len(r.shown.kept) && left.take(newPageRequest(r.shown.kept[n].Request)) {
+		n++
+	}
+	requests := []pageRequest{}
+	for _, s := range slices.SortedStableFunc(slices.Values(r.shown.kept[:n]), func(a, b shownRequest) int { return a.Start.Compare(b.Start) }) {
+		requests = append(requests, newPageRequest(s.Request))
+	}
+	return requests
+}
+
+// newPageIncident leaves its leases empty.
+func newPageIncident(f *finding) pageIncident {
 	out := pageIncident{
-		Start: i.Start.UnixMilli(), End: i.End.UnixMilli(), Severity: i.Severity, Symptom: symptom(i), Cause: i.Label(), Culprits: culpritsOf(i),
-		Servers: i.ServerLabels(), Requests: len(i.Requests), Failed: incident.Failures(i.Requests),
-		Advice: append([]string{}, i.Advice...), Claims: []pageClaim{}, Leases: []pageLease{},
+		Start: f.Start.UnixMilli(), End: f.End.UnixMilli(), Severity: f.Severity, Symptom: f.symptom, Cause: f.Label(), Culprits: culpritsOf(f.Incident),
+		Servers: f.ServerLabels(), Requests: f.requests, Failed: f.failed, Advice: append([]string{}, f.Advice...), Claims: []pageClaim{},
 	}
-	for _, c := range i.Claims() {
+	for _, c := range f.Claims() {
 		out.Claims = append(out.Claims, pageClaim{c.Says, newPageLines(c.Lines)})
-	}
-	for _, l := range i.Leases[:min(len(i.Leases), room)] {
-		out.Leases = append(out.Leases, pageLease{l.FullName(), l.Verdict, l.Holder, l.Why, l.Start.UnixMilli(), l.End.UnixMilli(), l.Deadline.Length.Milliseconds()})
 	}
 	return out
 }

@@ -4,43 +4,40 @@ package report
 import (
 	"encoding/json"
 	"fmt"
-	"io"
+	"math"
 	"time"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/window"
 	"github.com/klogtrace/klogtrace/internal/incident"
 )
 
-// Report is the JSON format, whose names are fixed. No list in it is null.
+// Report is what was found. Close releases it.
 type Report struct {
 	// Outcome is "incident", "clear" or "inconclusive". BlindSpots say what the input could not show.
-	Outcome    string   `json:"outcome"`
-	BlindSpots []string `json:"blind_spots"`
-	Summary    Summary  `json:"summary"`
-	Logs       []Log    `json:"logs"`
-	// Incidents and Stalls are in order of time.
-	Incidents []Incident `json:"incidents"`
+	Outcome    string
+	BlindSpots []string
+	Summary    Summary
+	Logs       []Log
 	// Standing are faults that go on all the time, and belong to no incident.
-	Standing []Claim `json:"standing_problems"`
-	Stalls   []Stall `json:"stalls"`
-	// OtherLeases were likely lost outside any stall.
-	OtherLeases []Lease   `json:"other_leases"`
-	Webhooks    []Webhook `json:"webhooks"`
-	Clients     []Tally   `json:"slowest_clients"`
-	Resources   []Tally   `json:"slowest_resources"`
-	// Notes repeat the blind spots, under their older name.
-	Notes []string `json:"notes"`
+	Standing           []Claim
+	Webhooks           []Webhook
+	Clients, Resources []Tally
 
-	// found are the incidents, worst first.
-	found []*incident.Incident
-	// shown are the requests for the HTML page, of all that there were.
-	shown []shownRequest
-	total int
+	// found has the incidents for a person, and listing for the JSON.
+	found   findings
+	listing listing
+	// shown, lanes and marks are for the HTML page.
+	shown shownRequests
 	lanes []pageLane
 	marks marks
 
 	window   window.Window
 	redacted bool
+}
+
+// Close releases the report's temporary file, if it has one.
+func (r *Report) Close() error {
+	return r.listing.spool.close()
 }
 
 // Summary describes the input.
@@ -128,15 +125,16 @@ func (s Seconds) MarshalJSON() ([]byte, error) {
 	return json.Marshal(float64(time.Duration(s).Milliseconds()) / 1000)
 }
 
-func (s Seconds) String() string {
-	return fmt.Sprintf("%.1f s", time.Duration(s).Seconds())
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *Seconds) UnmarshalJSON(text []byte) error {
+	var seconds float64
+	err := json.Unmarshal(text, &seconds)
+	*s = Seconds(time.Duration(math.Round(seconds*1000)) * time.Millisecond)
+	return err
 }
 
-// WriteJSON writes the report for programs.
-func (r *Report) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
+func (s Seconds) String() string {
+	return fmt.Sprintf("%.1f s", time.Duration(s).Seconds())
 }
 
 func newStall(s *incident.Stall, d *incident.Diagnosis) Stall {

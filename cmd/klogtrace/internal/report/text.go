@@ -49,10 +49,10 @@ func (r *Report) WriteText(w io.Writer) error {
 	}
 	foot.line("", r.scope())
 
-	if len(r.found) > 0 {
-		p.worst(r.found[0])
+	if r.found.count > 0 {
+		p.worst(r.found.worst[0])
 		const heading = 4
-		p.others(r.found[1:], max(textHeight-p.height()-foot.height()-heading, textRows))
+		p.others(r.found.worst[1:], r.found.count-1, max(textHeight-p.height()-foot.height()-heading, textRows))
 	}
 	_, err := io.Copy(w, io.MultiReader(&p, &foot))
 	return err
@@ -62,13 +62,13 @@ func (p *page) height() int {
 	return bytes.Count(p.Bytes(), []byte("\n"))
 }
 
-func (p *page) worst(i *incident.Incident) {
+func (p *page) worst(i *finding) {
 	title := fmt.Sprintf("From %s to %s", i.Start.UTC().Format("15:04:05.0"), i.End.UTC().Format("15:04:05.0"))
 	if servers := i.ServerLabels(); len(servers) > 0 {
 		title += ", on " + plaintext.Some(servers, textRows)
 	}
-	if len(i.Requests) > 0 {
-		title += fmt.Sprintf(": %s hit, of which %d failed", plaintext.Count(len(i.Requests), "request"), incident.Failures(i.Requests))
+	if i.requests > 0 {
+		title += fmt.Sprintf(": %s hit, of which %d failed", plaintext.Count(i.requests, "request"), i.failed)
 	}
 	p.WriteByte('\n')
 	p.line("", title)
@@ -114,19 +114,18 @@ func (p *page) leases(leases []*incident.Lease) {
 }
 
 // others gives a line to each of the worst that fit, in order of time.
-func (p *page) others(incidents []*incident.Incident, room int) {
+func (p *page) others(incidents []*finding, total, room int) {
 	if len(incidents) == 0 {
 		return
 	}
 	p.WriteString("\nOther incidents\n")
 	shown := slices.Clone(incidents[:min(len(incidents), room)])
-	slices.SortStableFunc(shown, func(a, b *incident.Incident) int { return a.Start.Compare(b.Start) })
+	slices.SortStableFunc(shown, func(a, b *finding) int { return a.Start.Compare(b.Start) })
 	rows := [][]string{{"START", "LENGTH", "SEVERITY", "LOST", "CAUSE"}}
 	for _, i := range shown {
-		lost, _ := lostNames(i)
-		rows = append(rows, []string{i.Start.UTC().Format(timeLayout), Seconds(i.Duration()).String(), i.Severity, strconv.Itoa(len(lost)), i.Label()})
+		rows = append(rows, []string{i.Start.UTC().Format(timeLayout), Seconds(i.Duration()).String(), i.Severity, strconv.Itoa(i.gravity.Lost), i.Label()})
 	}
-	p.table(rows, len(incidents))
+	p.table(rows, total)
 }
 
 func (p *page) webhooks(webhooks []Webhook) {

@@ -1,0 +1,88 @@
+package report
+
+import (
+	"hash/maphash"
+	"slices"
+	"sort"
+
+	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/plaintext"
+)
+
+// maxLost bounds the lost leases that are told apart, over all incidents.
+const maxLost = 100_000
+
+// finding is what a person is shown of an incident. It holds none of its requests.
+type finding struct {
+	*incident.Incident
+	gravity incident.Gravity
+	symptom string
+	// leases counts them all, though Leases may have only the worst.
+	requests, failed, leases int
+	// quoted is the bytes of its claims, with their lines.
+	quoted int
+}
+
+func newFinding(i *incident.Incident) *finding {
+	f := &finding{
+		Incident: &incident.Incident{Period: i.Period, Diagnosis: i.Diagnosis, Severity: i.Severity, Servers: i.Servers, Harm: i.Harm, Before: i.Before},
+		gravity:  i.Gravity(), symptom: symptom(i), requests: len(i.Requests), failed: incident.Failures(i.Requests), leases: len(i.Leases),
+	}
+	for _, l := range i.Leases {
+		verdict := *l
+		verdict.Requests, verdict.Lines, verdict.Successor = nil, nil, ""
+		verdict.Name, verdict.Holder = plaintext.Shorten(l.Name, maxName), plaintext.Shorten(l.Holder, maxName)
+		f.Leases = append(f.Leases, &verdict)
+	}
+	for _, c := range i.Claims() {
+		f.quoted += len(c.Says)
+		for _, l := range c.Lines {
+			f.quoted += len(l.Text)
+		}
+	}
+	return f
+}
+
+// findings counts every incident, and keeps as much of the worst as text, Markdown or the page can show.
+type findings struct {
+	// worst has the very worst first.
+	worst []*finding
+	count int
+	// lost has a hash of each lease that was lost, or likely lost.
+	lost map[uint64]bool
+}
+
+var leaseSeed = maphash.MakeSeed()
+
+func (fs *findings) add(i *incident.Incident) {
+	fs.count++
+	for _, l := range i.Leases {
+		if l.IsLost() && len(fs.lost) < maxLost {
+			fs.lost[maphash.String(leaseSeed, l.FullName())] = true
+		}
+	}
+	gravity := i.Gravity()
+	at := sort.Search(len(fs.worst), func(n int) bool { return incident.WorstFirst(gravity, fs.worst[n].gravity) < 0 })
+	// Behind one that was dropped, this would take the place of a worse.
+	if at == len(fs.worst) && fs.count-1 > len(fs.worst) {
+		return
+	}
+	fs.worst = slices.Insert(fs.worst, at, newFinding(i))
+	fs.trim()
+}
+
+// trim keeps what the page has room for, but no less than Markdown shows, and all the leases of the very worst.
+func (fs *findings) trim() {
+	leases, quoted := 0, 0
+	for n, f := range fs.worst {
+		quoted += f.quoted
+		if n == maxPageIncidents || n >= markdownRows && quoted > pageIncidentBytes {
+			fs.worst = slices.Delete(fs.worst, n, len(fs.worst))
+			return
+		}
+		if room := max(maxPageLeases-leases, markdownRows); n > 0 && len(f.Leases) > room {
+			f.Leases = slices.Clone(f.Leases[:room])
+		}
+		leases += f.leases
+	}
+}
