@@ -34,6 +34,7 @@ func newRequestsCommand(c console) *cobra.Command {
 		if err := cmp.Or(in.check(paths), err, format.check(command), by.check(command)); err != nil {
 			return err
 		}
+		relaxGCUpTo(analysisMemory)
 		return listRequests(command.Context(), in, requests.NewCollector(filter, by.value), format.value)
 	}
 	return command

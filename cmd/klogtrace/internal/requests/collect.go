@@ -3,10 +3,13 @@ package requests
 
 import (
 	"fmt"
+	"hash/maphash"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/budget"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/window"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/witness"
 	"github.com/klogtrace/klogtrace/internal/incident"
@@ -17,6 +20,8 @@ import (
 const (
 	// maxListed bounds the requests of a list, and maxGroups the groups that are told apart.
 	maxListed, maxGroups = 200_000, 10_000
+	// maxListedBytes bounds a list whose rows have very long names, and maxName a group's name, in characters.
+	maxListedBytes, maxName = 80 << 20, 512
 	// maxRemembered is how many requests, at least, are known again when another log tells of them.
 	maxRemembered = 2_000_000
 )
@@ -48,14 +53,19 @@ type Collector struct {
 	// groupOf is nil for a list.
 	groupOf func(*incident.Request) string
 
-	listed  []Request
-	leftOut int
-	groups  map[string]*Group
+	listed      []*Request
+	listedBytes int
+	leftOut     int
+	groups      map[string]*Group
 
-	young, older map[sight]bool
+	// young and older have the hashes of sights. The second is sorted, which takes a quarter of the memory.
+	young map[uint64]bool
+	older []uint64
 	// hasAll says of each server whether it has a log of every request.
 	hasAll map[string]bool
 	bounds []string
+	// joinedEarly says that the analysis could not wait for the last log.
+	joinedEarly bool
 }
 
 // sight is the same for two lines that tell of one request. A client can repeat an id, so the time is part of it.
@@ -64,11 +74,17 @@ type sight struct {
 	at    uint64
 }
 
+var sightSeed = maphash.MakeSeed()
+
+func (s sight) hash() uint64 {
+	return maphash.Comparable(sightSeed, s)
+}
+
 // NewCollector returns a Collector that sums up by one of Groupings, or lists if by is empty.
 func NewCollector(filter Filter, by string) *Collector {
-	c := &Collector{filter: filter, groupOf: groupings[by], groups: map[string]*Group{}, young: map[sight]bool{}, hasAll: map[string]bool{}}
+	c := &Collector{filter: filter, groupOf: groupings[by], groups: map[string]*Group{}, young: map[uint64]bool{}, hasAll: map[string]bool{}}
 	// The analysis joins a slow request's block, time-out lines and audit event.
-	c.analyzer = incident.NewAnalyzer(incident.Options{Done: c.add})
+	c.analyzer = incident.NewAnalyzer(incident.Options{Memory: budget.Analysis(), Done: c.add, Bound: func(incident.Bound) { c.joinedEarly = true }})
 	return c
 }
 
@@ -92,8 +108,9 @@ func (c *Collector) add(r *incident.Request) {
 	case r.IsInternal() || !c.filter.takes(r) || !c.isNew(r):
 	case c.groupOf != nil:
 		c.group(c.groupOf(r)).add(r)
-	case len(c.listed) < maxListed:
-		c.listed = append(c.listed, newRequest(r))
+	case len(c.listed) < maxListed && c.listedBytes < maxListedBytes:
+		row := newRequest(r)
+		c.listed, c.listedBytes = append(c.listed, row), c.listedBytes+row.bytes()
 	default:
 		c.leftOut++
 	}
@@ -106,15 +123,23 @@ func (c *Collector) isNew(r *incident.Request) bool {
 		own.at = r.ID
 		near = []sight{own}
 	}
-	if slices.ContainsFunc(near, func(s sight) bool { return c.young[s] || c.older[s] }) {
+	if slices.ContainsFunc(near, c.remembers) {
 		return false
 	}
 	if len(c.young) >= maxRemembered {
-		c.young, c.older = map[sight]bool{}, c.young
+		c.older = slices.AppendSeq(make([]uint64, 0, len(c.young)), maps.Keys(c.young))
+		slices.Sort(c.older)
+		clear(c.young)
 		c.bounds = []string{fmt.Sprintf("There are over %d requests, so one that is in two logs may count twice.", maxRemembered)}
 	}
-	c.young[own] = true
+	c.young[own.hash()] = true
 	return true
+}
+
+func (c *Collector) remembers(s sight) bool {
+	hash := s.hash()
+	_, isOld := slices.BinarySearch(c.older, hash)
+	return isOld || c.young[hash]
 }
 
 // Finish returns what was gathered.
@@ -124,11 +149,14 @@ func (c *Collector) Finish() *Result {
 	if c.groupOf != nil {
 		result.Groups = largestFirst(c.groups)
 	} else {
-		slices.SortStableFunc(c.listed, func(a, b Request) int { return a.Start.Compare(b.Start.Time) })
-		result.Requests = append([]Request{}, c.listed...)
+		slices.SortStableFunc(c.listed, func(a, b *Request) int { return a.Start.Compare(b.Start.Time) })
+		result.Requests = c.listed
+	}
+	if c.joinedEarly {
+		result.Notes = append(result.Notes, "There are too many slow requests to hold, so one that is in two logs may have only what the first says of it.")
 	}
 	if c.leftOut > 0 {
-		result.Notes = append(result.Notes, fmt.Sprintf("The list stops at %d requests, and leaves out %d. Narrow it, or use --by.", maxListed, c.leftOut))
+		result.Notes = append(result.Notes, fmt.Sprintf("The list stops at %d requests, and leaves out %d. Narrow it, or use --by.", len(c.listed), c.leftOut))
 	}
 	result.OnlySlow = len(c.hasAll) == 0
 	for _, hasAll := range c.hasAll {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/report"
 	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
 // Groupings are the values of --by.
@@ -48,6 +49,7 @@ type Group struct {
 }
 
 func (c *Collector) group(name string) *Group {
+	name = plaintext.Shorten(name, maxName)
 	if c.groups[name] == nil && len(c.groups) >= maxGroups {
 		name = "(others)"
 	}

@@ -2,7 +2,6 @@ package requests
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strconv"
@@ -17,13 +16,13 @@ import (
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
-// Result is the JSON format, whose names are fixed. It has one of its two lists.
+// Result has one of its two lists.
 type Result struct {
-	Requests []Request `json:"requests,omitzero"`
-	Groups   []Group   `json:"groups,omitzero"`
+	Requests []*Request
+	Groups   []Group
 	// OnlySlow says that some server has no log of its ordinary requests.
-	OnlySlow bool     `json:"only_slow"`
-	Notes    []string `json:"notes"`
+	OnlySlow bool
+	Notes    []string
 }
 
 // Request is one row of the list.
@@ -45,8 +44,8 @@ type Request struct {
 	Server    string `json:"server"`
 }
 
-func newRequest(r *incident.Request) Request {
-	row := Request{
+func newRequest(r *incident.Request) *Request {
+	row := &Request{
 		TraceID: pcommon.TraceID(r.TraceID).String(), Start: report.Time{Time: r.Start}, Duration: lengthOf(r), Estimated: r.Estimated(),
 		Failed: r.Failure != "", Status: r.Status, Error: r.Failure, Verb: verbOf(r), Resource: r.Resource(),
 		Namespace: r.Target.Namespace, Name: r.Target.Name, Client: r.Client(), Address: r.Address, Server: r.Writer.Label(),
@@ -57,15 +56,27 @@ func newRequest(r *incident.Request) Request {
 	return row
 }
 
+// bytes is about how much memory the row takes.
+func (q *Request) bytes() int {
+	const fixed = 256
+	return fixed + len(q.Error) + len(q.Resource) + len(q.Namespace) + len(q.Name) + len(q.Client) + len(q.Address)
+}
+
 func lengthOf(r *incident.Request) report.Seconds {
 	return report.Seconds(r.Duration().Truncate(time.Millisecond))
 }
 
-// WriteJSON writes the result for programs.
+// WriteJSON writes the result for programs. Its keys are fixed.
 func (r *Result) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
+	o := report.NewObject(w)
+	if r.Groups != nil {
+		report.PutEach(o, "groups", r.Groups)
+	} else {
+		report.PutEach(o, "requests", r.Requests)
+	}
+	o.Put("only_slow", r.OnlySlow)
+	o.Put("notes", r.Notes)
+	return o.Close()
 }
 
 // WriteText writes a table, and then the notes.
