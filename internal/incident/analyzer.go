@@ -39,12 +39,17 @@ type Analyzer struct {
 	// horizon is the last that HasAllBefore was given, and judged the time that was let go for the sake of Memory.
 	horizon time.Time
 	judged  Period
-	packer  packer
+	// lapsed has a hash of each lease whose renewals were all let go with it.
+	lapsed map[uint64]bool
+	packer packer
 }
 
 // NewAnalyzer returns an Analyzer that has seen nothing.
 func NewAnalyzer(options Options) *Analyzer {
-	return &Analyzer{options: options, writers: map[string]*Writer{}, clusters: map[string]*cluster{}, seen: seenSet{seed: maphash.MakeSeed()}}
+	return &Analyzer{
+		options: options, writers: map[string]*Writer{}, clusters: map[string]*cluster{},
+		seen: seenSet{seed: maphash.MakeSeed()}, lapsed: map[uint64]bool{},
+	}
 }
 
 // Writers returns those that are tracked, by name.

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -106,4 +107,32 @@ func TestAHoleIsStillSaidOnceItsTimeWasLetGo(t *testing.T) {
 	b.Flush()
 	require.NotEmpty(t, b.Unwatched())
 	assert.Contains(t, b.Unwatched()[0], "has nothing from 2026-04-07 12:01:00 to 2026-04-07 12:05:00")
+}
+
+func TestAGapInRenewalsThatBeganInAJudgedTimeIsSaid(t *testing.T) {
+	renewal := func(lease string, at time.Duration) string {
+		return logtest.Event{URI: logtest.LeasePath("b", lease), Start: at}.String()
+	}
+	b := newBounded(1 << 20)
+	b.feed(renewal("lapsed", 0))
+	var at time.Duration
+	for len(b.found) == 0 {
+		at += 10 * time.Minute
+		b.feed(renewal("steady", at) + failingCrowd(at))
+	}
+	b.feed(renewal("steady", at+time.Minute) + renewal("new", at+time.Minute))
+	require.Empty(t, b.bounds)
+	b.feed(renewal("lapsed", at+time.Minute))
+	assert.Equal(t, map[incident.Bound]bool{incident.BoundMemory: true}, b.bounds)
+}
+
+func TestOver100000LapsedLeasesAreSaid(t *testing.T) {
+	b := newBounded(16 << 20)
+	renewed := 0
+	for ; len(b.bounds) == 0 && renewed < 110_000; renewed++ {
+		at := incident.Instant(logtest.Noon.Add(time.Duration(renewed) * 4 * second))
+		pulse := incident.Pulse{Fact: incident.Fact{Period: at}, Renews: true, Lease: apipath.Lease("a", fmt.Sprint(renewed))}
+		b.Add(&incident.Evidence{Audited: at, Pulses: []incident.Pulse{pulse}}, time.Time{})
+	}
+	assert.InDelta(t, 101_500, renewed, 1500)
 }
