@@ -28,14 +28,14 @@ var reportInputs = []struct {
 	write func(b *testing.B, name string, size float64) (path string)
 	flags []string
 }{
-	{"samples", writeSamples(""), []string{"--format=text", "--format=json", "--format=html --redact"}},
+	{"samples", writeSamples(""), []string{"--format=text", "--format=json"}},
 	{"verbatim", writeVerbatim, []string{"--format=markdown"}},
-	{"blocks", writeSamples("Trace["), []string{"--format=html"}},
+	{"blocks", writeSamples("Trace["), []string{"--format=html --redact"}},
 	{"audit", writeLab("cp-1/audit.log.gz"), []string{"--format=json --redact"}},
-	{"recording", writeLab("*/*.gz"), []string{"--format=json", "--format=html"}},
+	{"recording", writeLab("*/*.gz"), []string{"--format=html"}},
 	{"healthy", writeRenewals(healthyRenewal), []string{"--format=html"}},
-	{"stall", writeRenewals(stalledRenewal), []string{"--format=json", "--format=html"}},
-	{"distinct", writeRenewals(distinctRenewal), []string{"--format=html --redact"}},
+	{"stall", writeRenewals(stalledRenewal), []string{"--format=html"}},
+	{"distinct", writeRenewals(distinctRenewal), []string{"--format=json --redact"}},
 	{"long-lines", writeRenewals(longRenewal), []string{"--format=html"}},
 }
 
