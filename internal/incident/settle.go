@@ -12,7 +12,8 @@ const (
 	// recall is how long the background is kept. It must outlast the requests that are judged against it, and span a whole outage.
 	recall = shutDown + longestOutage + reach
 	// An analysis goes over every request that is held, so Settle leaves a cluster alone for a second for each requestsPerRest.
-	requestsPerRest = 20_000
+	requestsPerRest  = 20_000
+	longestFleetRest = 5 * time.Second
 	// mostlyFull is the share of a bound past which too little room is left to go on.
 	mostlyFull = 0.75
 )
@@ -53,9 +54,18 @@ func (a *Analyzer) Settle(now time.Time, wait time.Duration) {
 			continue
 		}
 		a.settleCluster(name, stale, due)
-		c.restsUntil = now.Add(time.Duration(len(c.requests)/requestsPerRest) * time.Second)
+		c.restsUntil = now.Add(a.restOf(c))
 	}
 	maps.DeleteFunc(a.writers, func(_ string, s *Writer) bool { return now.Sub(s.heard) > forgetAfter })
+}
+
+// restOf is longer while a whole fleet is in trouble, but only for a cluster whose incident is known already.
+func (a *Analyzer) restOf(c *cluster) time.Duration {
+	rest := time.Duration(len(c.requests)/requestsPerRest) * time.Second
+	if len(c.incidents) == 0 {
+		return rest
+	}
+	return max(rest, min(time.Duration(a.held/requestsPerRest)*time.Second, longestFleetRest))
 }
 
 // Flush reports everything, as at the end of the input.

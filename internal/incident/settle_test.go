@@ -163,3 +163,31 @@ func TestWhatIsUnwatched(t *testing.T) {
 	assert.Contains(t, unwatched(blocks, none)[0], " s1, ")
 	assert.Contains(t, unwatched("hello\n")[0], "No line has a time")
 }
+
+func TestAFleetInTroubleRestsOnlyTheClustersThatAreKnownToBe(t *testing.T) {
+	counted := map[string]int{}
+	analyzer := incident.NewAnalyzer(incident.Options{Failed: func(r *incident.Request) { counted[r.Writer.Cluster]++ }})
+	var id uint64
+	fail := func(cluster string, n int) {
+		e := &incident.Evidence{Source: incident.Source{ID: cluster, Cluster: cluster, Program: "kube-apiserver"}}
+		for range n {
+			id++
+			period := incident.Period{Start: logtest.Noon, End: logtest.Noon.Add(10 * second)}
+			e.Requests = append(e.Requests, &incident.Request{
+				Fact: incident.Fact{ID: id, Period: period}, Seen: incident.AsBlock, Target: apipath.Lease("a", "l"), Failure: "timed out",
+			})
+		}
+		analyzer.Add(e, logtest.Noon)
+	}
+	for cluster := range 14 {
+		fail(strconv.Itoa(cluster), 10_000)
+	}
+	analyzer.Settle(logtest.Noon, time.Minute)
+
+	fail("0", 1)
+	fail("new", 1)
+	analyzer.Settle(logtest.Noon.Add(5*second-ms), time.Minute)
+	assert.Subset(t, counted, map[string]int{"0": 10_000, "new": 1})
+	analyzer.Settle(logtest.Noon.Add(5*second), time.Minute)
+	assert.Equal(t, 10_001, counted["0"])
+}

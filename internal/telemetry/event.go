@@ -32,25 +32,37 @@ func addEvent(spans ptrace.SpanSlice, e *decode.Entry) {
 	}
 }
 
+// Attributes takes an event's attributes. A pcommon.Map does, and so can a reader that needs no record built.
+type Attributes interface {
+	PutStr(key, value string)
+	PutInt(key string, value int64)
+	PutDouble(key string, value float64)
+}
+
 // putEvent sets what an event's record and its span both have.
-func putEvent(attrs pcommon.Map, event *audit.Event) {
+func putEvent(attrs Attributes, event *audit.Event) {
+	put := func(key, value string) {
+		if value != "" {
+			attrs.PutStr(key, clip(value, maxSpanText))
+		}
+	}
 	if event.HasSpan() {
 		attrs.PutStr(attr.TraceItem, attr.ItemAudit)
 		attrs.PutStr(attr.TraceName, event.Operation())
-		putText(attrs, attr.TracePhase, event.Phase())
+		put(attr.TracePhase, event.Phase())
 	}
-	putText(attrs, attr.AuditID, event.ID)
-	putText(attrs, attr.HTTPRequestMethod, event.Method())
-	putText(attrs, attr.RequestVerb, event.ServerVerb())
-	putText(attrs, attr.RequestScope, event.Scope())
-	putText(attrs, attr.URLPath, event.Path)
-	putText(attrs, attr.URLQuery, event.Query)
-	putText(attrs, attr.ClientAddress, event.Client)
-	putText(attrs, attr.UserAgentOriginal, event.UserAgent)
-	putText(attrs, attr.UserName, event.User)
-	putText(attrs, attr.WebhookName, event.FailedWebhook())
+	put(attr.AuditID, event.ID)
+	put(attr.HTTPRequestMethod, event.Method())
+	put(attr.RequestVerb, event.ServerVerb())
+	put(attr.RequestScope, event.Scope())
+	put(attr.URLPath, event.Path)
+	put(attr.URLQuery, event.Query)
+	put(attr.ClientAddress, event.Client)
+	put(attr.UserAgentOriginal, event.UserAgent)
+	put(attr.UserName, event.User)
+	put(attr.WebhookName, event.FailedWebhook())
 	if event.Target.Name == "" {
-		putText(attrs, attr.ObjectName, event.ObjectName)
+		put(attr.ObjectName, event.ObjectName)
 	}
 	if event.Status != 0 {
 		attrs.PutInt(attr.HTTPResponseStatusCode, int64(event.Status))
@@ -79,9 +91,12 @@ func latencyKey(name string) string {
 	return attr.Latency(clip(name, maxKey))
 }
 
-func putEventRecord(attrs pcommon.Map, event *audit.Event) {
+// PutEventRecord sets the attributes of an event's record.
+func PutEventRecord(attrs Attributes, event *audit.Event) {
 	putEvent(attrs, event)
-	putText(attrs, attr.AuditStage, event.Stage)
+	if event.Stage != "" {
+		attrs.PutStr(attr.AuditStage, clip(event.Stage, maxSpanText))
+	}
 	if event.IsLast() {
 		attrs.PutDouble(attr.RequestDurationMS, milliseconds(event.Duration()))
 	}

@@ -21,8 +21,8 @@ var severities = [...]struct {
 	klog.Fatal:   {plog.SeverityNumberFatal, "FATAL"},
 }
 
-// FillRecord writes the entry into a record, which may already have attributes.
-func FillRecord(record plog.LogRecord, e *decode.Entry, fileName string) {
+// FillFields writes all but the attributes.
+func FillFields(record plog.LogRecord, e *decode.Entry) {
 	if !e.Time.IsZero() {
 		record.SetTimestamp(pcommon.NewTimestampFromTime(e.Time))
 	}
@@ -35,7 +35,11 @@ func FillRecord(record plog.LogRecord, e *decode.Entry, fileName string) {
 		record.SetSpanID(e.SpanID)
 	}
 	record.Body().SetStr(e.Body)
+}
 
+// FillRecord writes the entry into a record, which may already have attributes.
+func FillRecord(record plog.LogRecord, e *decode.Entry, fileName string) {
+	FillFields(record, e)
 	attrs := record.Attributes()
 	attrs.EnsureCapacity(attrs.Len() + recordAttrCount(e))
 	if e.File != "" {
@@ -56,7 +60,7 @@ func FillRecord(record plog.LogRecord, e *decode.Entry, fileName string) {
 		attrs.PutInt(attr.TraceDurationMS, e.Block.Root().To.Milliseconds())
 		trimToBudget(attrs)
 	case e.Event != nil:
-		putEventRecord(attrs, e.Event)
+		PutEventRecord(attrs, e.Event)
 	case e.Incomplete:
 		attrs.PutBool(attr.TraceIncomplete, true)
 	default:

@@ -23,7 +23,7 @@ func Records(group plog.ResourceLogs, keep Keep) *incident.Evidence {
 	for _, scope := range group.ScopeLogs().All() {
 		r.expected = scope.LogRecords().Len()
 		for _, record := range scope.LogRecords().All() {
-			r.readRecord(record)
+			r.readRecord(&taggedRecord{record, tagsOf(record.Attributes())})
 		}
 	}
 	return &r.Evidence
@@ -35,12 +35,11 @@ type taggedRecord struct {
 	tags
 }
 
-func (r *reader) readRecord(plain plog.LogRecord) {
+func (r *reader) readRecord(record *taggedRecord) {
 	r.Records++
-	if plain.Timestamp() == 0 {
+	if record.Timestamp() == 0 {
 		return
 	}
-	record := &taggedRecord{plain, tagsOf(plain.Attributes())}
 	at := incident.Instant(record.Timestamp().AsTime())
 	if record.isEvent {
 		r.Events++

@@ -9,14 +9,11 @@ import (
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
-// Attributes that cite adds. They are for this package alone, and never leave the process.
-const lineNumber, lineEscaped = "klogtrace.line", "klogtrace.escaped"
-
 // SavedRecords is Records for the entries of a saved log, and returns the evidence of each writer in turn.
 // It builds the record that a receiver would send, but one at a time, in the same memory.
 func SavedRecords(entries []decode.Entry, base pcommon.Resource, file string, keep Keep) (all []*incident.Evidence) {
 	readers := map[telemetry.Writer]*reader{}
-	record, blank := plog.NewLogRecord(), plog.NewLogRecord()
+	record, blank := &taggedRecord{LogRecord: plog.NewLogRecord()}, plog.NewLogRecord()
 	for i := range entries {
 		writer := telemetry.WriterOf(&entries[i]).OrServer()
 		r := readers[writer]
@@ -29,18 +26,24 @@ func SavedRecords(entries []decode.Entry, base pcommon.Resource, file string, ke
 			}
 			readers[writer], all = r, append(all, &r.Evidence)
 		}
-		blank.CopyTo(record)
-		cite(record, &entries[i], file)
+		blank.CopyTo(record.LogRecord)
+		record.fill(&entries[i], file)
 		r.readRecord(record)
 	}
 	return all
 }
 
-// cite fills a record so that a claim can give its place in the file.
-func cite(record plog.LogRecord, e *decode.Entry, file string) {
-	telemetry.FillRecord(record, e, file)
-	record.Attributes().PutInt(lineNumber, int64(e.Origin)) //nolint:gosec // a count of lines
-	if e.Escaped {
-		record.Attributes().PutBool(lineEscaped, true)
+// fill also notes the entry's place in its file, so that a claim can give it.
+func (record *taggedRecord) fill(e *decode.Entry, file string) {
+	if e.Event != nil {
+		// Only an event's tags are read, and building its attributes would be a fifth of its cost.
+		telemetry.FillFields(record.LogRecord, e)
+		record.tags = tags{}
+		telemetry.PutEventRecord(&record.tags, e.Event)
+	} else {
+		telemetry.FillRecord(record.LogRecord, e, "")
+		record.tags = tagsOf(record.Attributes())
 	}
+	record.file, record.part, record.isEscaped = file, e.Part, e.Escaped
+	record.line = int(e.Origin) //nolint:gosec // a count of lines
 }

@@ -35,45 +35,65 @@ func tagsOf(attrs pcommon.Map) (t tags) {
 }
 
 func (t *tags) read(key string, value pcommon.Value) {
+	switch value.Type() {
+	case pcommon.ValueTypeStr:
+		t.PutStr(key, value.Str())
+	case pcommon.ValueTypeInt:
+		t.PutInt(key, value.Int())
+	case pcommon.ValueTypeDouble:
+		t.PutDouble(key, value.Double())
+	default:
+	}
+}
+
+// PutStr implements telemetry.Attributes.
+func (t *tags) PutStr(key, value string) {
 	switch key {
 	case attr.HTTPRequestMethod:
-		t.method = value.Str()
+		t.method = value
 	case attr.RequestVerb:
-		t.verb = value.Str()
+		t.verb = value
 	case attr.URLPath:
-		t.path = value.Str()
+		t.path = value
 	case attr.URLQuery:
-		t.query = value.Str()
+		t.query = value
 	case attr.UserName:
-		t.user = value.Str()
+		t.user = value
 	case attr.UserAgentOriginal:
-		t.userAgent = value.Str()
+		t.userAgent = value
 	case attr.ClientAddress:
-		t.address = value.Str()
+		t.address = value
 	case attr.WebhookName:
-		t.webhook = value.Str()
+		t.webhook = value
 	case attr.TracePhase:
-		t.phase = value.Str()
+		t.phase = value
 	case attr.ErrorType:
-		t.errorType, t.isFailed = value.Str(), true
-	case attr.HTTPResponseStatusCode:
-		t.status = int(value.Int())
-	case attr.RequestDurationMS:
-		t.latency, t.isServed = time.Duration(value.Double()*float64(time.Millisecond)), true
+		t.errorType, t.isFailed = value, true
 	case attr.LogFileName:
-		t.file = value.Str()
-	case lineNumber:
-		t.line = int(value.Int())
-	case attr.LogPart:
-		t.part = int(value.Int())
+		t.file = value
 	case attr.AuditStage:
 		t.isEvent = true
-	case lineEscaped:
-		t.isEscaped = true
 	case attr.AuditID:
 		t.hasAuditID = true
 	case attr.TraceItem:
 		t.hasSpan = true
+	}
+}
+
+// PutInt implements telemetry.Attributes.
+func (t *tags) PutInt(key string, value int64) {
+	switch key {
+	case attr.HTTPResponseStatusCode:
+		t.status = int(value)
+	case attr.LogPart:
+		t.part = int(value)
+	}
+}
+
+// PutDouble implements telemetry.Attributes.
+func (t *tags) PutDouble(key string, value float64) {
+	if key == attr.RequestDurationMS {
+		t.latency, t.isServed = time.Duration(value*float64(time.Millisecond)), true
 	}
 }
 
