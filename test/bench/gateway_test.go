@@ -1,9 +1,12 @@
 package bench
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -23,15 +26,15 @@ import (
 const (
 	// recordsPerServer is taken from the end of the sample, which is its long stall.
 	recordsPerServer = 100
+	partitions       = 64
 	stallScope       = "kubestallconnector"
-	shippedGateway   = "config/kafka-gateway.yaml"
 )
 
 // fleet is one case of the benchmark.
 type fleet struct {
 	name, config        string
 	servers, perMessage int
-	partitions          int32
+	keyedByServer       bool
 }
 
 // message is what an agent sends for one of a cluster's three servers.
@@ -39,7 +42,7 @@ func (f fleet) message(b *testing.B, server int, records []string) *kgo.Record {
 	b.Helper()
 	key := fmt.Sprint("node", server)
 	logs := (&logtest.Shipper{Host: key}).Ship(records...)
-	if f.config == shippedGateway {
+	if !f.keyedByServer {
 		key = fmt.Sprint("cluster", server/3)
 		group := logs.ResourceLogs().At(0)
 		group.Resource().Attributes().MoveTo(group.ScopeLogs().At(0).Scope().Attributes())
@@ -71,18 +74,29 @@ func BenchmarkGateway(b *testing.B) {
 	records = records[len(records)-recordsPerServer:]
 	one := logtest.Decode(strings.Join(records, "\n"))
 
+	shipped := process.Built(b, "config/kafka-gateway.yaml")
 	for _, f := range []fleet{
-		{"unbatched", "test/bench/gateway-unbatched.yaml", 300, 1, 64}, // a tenth, since each message costs the same
-		{"records=1", shippedGateway, 3000, 1, 64},
-		{"records=10", shippedGateway, 3000, 10, 64},
-		{"records=100", shippedGateway, 3000, 100, 64},
+		// A tenth of the fleet, since each message costs the same.
+		{name: "unbatched", config: process.Built(b, "test/bench/gateway-unbatched.yaml"), servers: 300, perMessage: 1, keyedByServer: true},
+		{name: "no_kube_stall", config: withoutKubeStall(b, shipped), servers: 3000, perMessage: 1},
+		{name: "records=1", config: shipped, servers: 3000, perMessage: 1},
+		{name: "records=10", config: shipped, servers: 3000, perMessage: 10},
+		{name: "records=100", config: shipped, servers: 3000, perMessage: 100},
 	} {
 		b.Run(f.name, func(b *testing.B) {
-			broker := process.StartKafka(b, f.partitions)
+			broker := process.StartKafka(b, partitions)
 			f.fillTopic(b, broker, records)
 			runGateway(b, f.config, broker, f.servers*len(one.Records), f.servers*len(one.Spans))
 		})
 	}
+}
+
+// withoutKubeStall writes the configuration less that connector's pipelines, and returns its path.
+func withoutKubeStall(b *testing.B, config string) string {
+	b.Helper()
+	full, err := os.ReadFile(config)
+	require.NoError(b, err)
+	return logtest.WriteFile(b, "gateway.yaml", regexp.MustCompile(`, kube_stall|(?m)^.*/stalls:.*\n`).ReplaceAllString(string(full), ""))
 }
 
 // runGateway requires that exactly these records and spans come out, beside what kube_stall adds.
@@ -94,7 +108,7 @@ func runGateway(b *testing.B, config, broker string, wantRecords, wantSpans int)
 		"LISTEN_HOST=127.0.0.1", "OWN_METRICS_PORT=" + port, "METRICS_PORT=" + process.FreePort(b),
 	}
 	start := time.Now()
-	p := process.Collector(b, env, process.Built(b, config), "yaml:receivers"+process.OlderKafkaProtocol)
+	p := process.Collector(b, env, config, "yaml:receivers"+process.OlderKafkaProtocol)
 	for seen := int64(0); seen < int64(wantRecords); seen = backend.records.Load() {
 		process.Await(b, "more records", func() bool { return backend.records.Load() > seen })
 	}
@@ -117,21 +131,18 @@ func startCounter(b *testing.B) *counter {
 	c := new(counter)
 	c.Backend = logtest.NewBackend(b, func(_ http.ResponseWriter, r *http.Request) bool {
 		body, err := io.ReadAll(r.Body)
-		assert.NoError(b, err)
 		if strings.HasSuffix(r.URL.Path, "/v1/logs") {
-			c.countRecords(b, body)
+			assert.NoError(b, errors.Join(err, c.countRecords(body)))
 		} else {
-			c.countSpans(b, body)
+			assert.NoError(b, errors.Join(err, c.countSpans(body)))
 		}
 		return true
 	})
 	return c
 }
 
-func (c *counter) countRecords(b *testing.B, body []byte) {
-	b.Helper()
+func (c *counter) countRecords(body []byte) error {
 	logs, err := new(plog.ProtoUnmarshaler).UnmarshalLogs(body)
-	assert.NoError(b, err)
 	for _, group := range logs.ResourceLogs().All() {
 		for _, scope := range group.ScopeLogs().All() {
 			if !strings.HasSuffix(scope.Scope().Name(), stallScope) {
@@ -139,12 +150,11 @@ func (c *counter) countRecords(b *testing.B, body []byte) {
 			}
 		}
 	}
+	return err
 }
 
-func (c *counter) countSpans(b *testing.B, body []byte) {
-	b.Helper()
+func (c *counter) countSpans(body []byte) error {
 	traces, err := new(ptrace.ProtoUnmarshaler).UnmarshalTraces(body)
-	assert.NoError(b, err)
 	for _, group := range traces.ResourceSpans().All() {
 		for _, scope := range group.ScopeSpans().All() {
 			if !strings.HasSuffix(scope.Scope().Name(), stallScope) {
@@ -152,4 +162,5 @@ func (c *counter) countSpans(b *testing.B, body []byte) {
 			}
 		}
 	}
+	return err
 }
