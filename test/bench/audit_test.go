@@ -17,13 +17,15 @@ const (
 	wholeAuditLog = "bench/audit.log.gz"
 	// auditPeriod is the time that it spans.
 	auditPeriod = 688 * time.Second
+	// healthyAuditLog is the same for a server under planned work.
+	healthyAuditLog, healthyPeriod = "bench/audit-healthy.log.gz", 360 * time.Second
 )
 
-func writeAuditLog(b *testing.B, size float64) corpus {
+func writeAuditLog(b *testing.B, name string, period time.Duration, size float64) corpus {
 	b.Helper()
-	text := logtest.Read(b, wholeAuditLog)
+	text := logtest.Read(b, name)
 	one := logtest.Decode(text)
-	path, copies := writeLong(b, "audit.log", text, auditPeriod, size)
+	path, copies := writeLong(b, "audit.log", text, period, size)
 	return corpus{
 		path: path, bytes: float64(copies * len(text)),
 		records: float64(copies * len(one.Records)), spans: float64(copies * len(one.Spans)),
@@ -31,7 +33,7 @@ func writeAuditLog(b *testing.B, size float64) corpus {
 }
 
 func BenchmarkAuditReceiver(b *testing.B) {
-	c := writeAuditLog(b, corpusSize)
+	c := writeAuditLog(b, wholeAuditLog, auditPeriod, corpusSize)
 	logsOnly := c
 	logsOnly.spans = 0
 
@@ -41,10 +43,8 @@ func BenchmarkAuditReceiver(b *testing.B) {
 		ours = append(ours, collect(b, "klogtrace.yaml", c))
 	}
 	fmt.Println()
-	baseline := summarise("json_parser, logs only", stock, func(float64) string { return fmt.Sprintf("%.0f records", c.records) })
-	summarise("klogtrace, audit", ours, func(median float64) string {
-		return fmt.Sprintf("and %.0f spans; %.1f times less CPU", c.spans, baseline/median)
-	})
+	summarise("json_parser, logs only", stock, fmt.Sprintf("%.0f records", c.records))
+	summarise("klogtrace, audit", ours, fmt.Sprintf("and %.0f spans; %s times less CPU", c.spans, ratio(stock, ours)))
 }
 
 // reading is one program's pass over a corpus.
@@ -68,14 +68,18 @@ func readWith(b *testing.B, c corpus, program string, args ...string) (r reading
 }
 
 func BenchmarkAuditReport(b *testing.B) {
-	const size, runs = 500e6, 3
-	c := writeAuditLog(b, size)
+	const size = 500e6
+	b.Run("faults", func(b *testing.B) { reportBesideJq(b, writeAuditLog(b, wholeAuditLog, auditPeriod, size)) })
+	b.Run("healthy", func(b *testing.B) { reportBesideJq(b, writeAuditLog(b, healthyAuditLog, healthyPeriod, size)) })
+}
 
+func reportBesideJq(b *testing.B, c corpus) {
+	b.Helper()
+	const runs = 3
 	var jq, ours []cost
 	var jqTook, ourTook time.Duration
 	for range runs {
 		filtered := readWith(b, c, "jq", "-c", "select(.responseStatus.code >= 429)")
-		require.Contains(b, filtered.output, `"code":429`)
 		jq, jqTook = append(jq, filtered.cost), jqTook+filtered.took
 
 		reported := readWith(b, c, process.Built(b, "bin/klogtrace"), "report")
@@ -83,8 +87,6 @@ func BenchmarkAuditReport(b *testing.B) {
 		ours, ourTook = append(ours, reported.cost), ourTook+reported.took
 	}
 	fmt.Println()
-	baseline := summarise("jq", jq, func(float64) string { return fmt.Sprintf("%.1f s", jqTook.Seconds()/runs) })
-	summarise("report, audit", ours, func(median float64) string {
-		return fmt.Sprintf("%.1f s; %.1f times less CPU", ourTook.Seconds()/runs, baseline/median)
-	})
+	summarise("jq", jq, fmt.Sprintf("%.1f s", jqTook.Seconds()/runs))
+	summarise("report, audit", ours, fmt.Sprintf("%.1f s; %s times less CPU", ourTook.Seconds()/runs, ratio(jq, ours)))
 }

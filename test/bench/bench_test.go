@@ -84,16 +84,26 @@ func awaitCounts(b *testing.B, p *process.Process, metrics func() string, counte
 	return cost{p.CPU().Seconds() * 100e6 / c.bytes, peak}
 }
 
-// summarise prints the median CPU and the highest peak, and returns the former.
-func summarise(name string, runs []cost, note func(median float64) string) float64 {
+// summarise prints the median CPU and the highest peak.
+func summarise(name string, runs []cost, note string) {
 	var cpu, peak []float64
 	for _, run := range runs {
 		cpu, peak = append(cpu, run.cpuPer100MB), append(peak, run.peakMiB)
 	}
-	slices.Sort(cpu)
-	median := cpu[len(cpu)/2]
-	fmt.Printf("%-22s %6.2f CPU-s per 100 MB (%.2f to %.2f)  %4.0f MiB peak  %s\n", name, median, cpu[0], cpu[len(cpu)-1], slices.Max(peak), note(median))
-	return median
+	fmt.Printf("%-24s %6.2f CPU-s per 100 MB (%.2f to %.2f)  %4.0f MiB peak  %s\n", name, median(cpu), slices.Min(cpu), slices.Max(cpu), slices.Max(peak), note)
+}
+
+// ratio divides each run by the one of the same round, so that a machine whose speed drifts changes little.
+func ratio(runs, by []cost) string {
+	var ratios []float64
+	for i := range runs {
+		ratios = append(ratios, runs[i].cpuPer100MB/by[i].cpuPer100MB)
+	}
+	return fmt.Sprintf("%.2f (%.2f to %.2f)", median(ratios), slices.Min(ratios), slices.Max(ratios))
+}
+
+func median(values []float64) float64 {
+	return slices.Sorted(slices.Values(values))[len(values)/2]
 }
 
 func BenchmarkAgainstStock(b *testing.B) {
@@ -102,29 +112,31 @@ func BenchmarkAgainstStock(b *testing.B) {
 	logsOnly, tracesOnly := plain, plain
 	logsOnly.spans, tracesOnly.records = 0, 0
 
-	var stock, ours []cost
-	for range rounds {
-		stock, ours = append(stock, collect(b, "stock.yaml", logsOnly)), append(ours, collect(b, "klogtrace.yaml", plain))
+	type variant struct {
+		name, config string
+		input        corpus
+		runs         []cost
 	}
-	fmt.Println()
-	baseline := summarise("stock, logs only", stock, func(float64) string { return fmt.Sprintf("%.0f records", plain.records) })
-	ourPlain := summarise("klogtrace, plain", ours, func(median float64) string {
-		return fmt.Sprintf("and %.0f spans; %.1f times less CPU", plain.spans, baseline/median)
-	})
-	measure := func(name string, c corpus, config string) {
-		var runs []cost
-		for range rounds {
-			runs = append(runs, collect(b, config, c))
-		}
-		summarise("klogtrace, "+name, runs, func(median float64) string { return fmt.Sprintf("%.2f of plain", median/ourPlain) })
+	stock, ours := &variant{config: "stock.yaml", input: logsOnly}, &variant{config: "klogtrace.yaml", input: plain}
+	others := []*variant{
+		{name: "logs only", config: withoutPipeline(b, "traces"), input: logsOnly},
+		{name: "spans only", config: withoutPipeline(b, "logs"), input: tracesOnly},
 	}
 	for _, form := range []string{"cri", "json", "flattened", "v3", "blocks"} {
-		c := writeCorpus(b, corpora[form], corpusSize)
-		measure(form, c, "klogtrace.yaml")
-		require.NoError(b, os.Remove(c.path))
+		others = append(others, &variant{name: form, config: ours.config, input: writeCorpus(b, corpora[form], corpusSize)})
 	}
-	measure("logs only", logsOnly, withoutPipeline(b, "traces"))
-	measure("spans only", tracesOnly, withoutPipeline(b, "logs"))
+	for range rounds {
+		for _, v := range append([]*variant{stock, ours}, others...) {
+			v.runs = append(v.runs, collect(b, v.config, v.input))
+		}
+	}
+
+	fmt.Println()
+	summarise("stock, logs only", stock.runs, fmt.Sprintf("%.0f records", plain.records))
+	summarise("klogtrace, plain", ours.runs, fmt.Sprintf("and %.0f spans; %s times less CPU", plain.spans, ratio(stock.runs, ours.runs)))
+	for _, v := range others {
+		summarise("klogtrace, "+v.name, v.runs, ratio(v.runs, ours.runs)+" of plain")
+	}
 }
 
 // withoutPipeline writes our configuration less one signal, and returns its path.
@@ -140,7 +152,7 @@ func BenchmarkTwoGigabytes(b *testing.B) {
 	for _, form := range []string{"plain", "flattened"} {
 		for _, size := range []float64{corpusSize, 10 * corpusSize} {
 			c := writeCorpus(b, logtest.Corpora(b)[form], size)
-			summarise(fmt.Sprintf("%s, %.0f MB", form, size/1e6), []cost{collect(b, "klogtrace.yaml", c)}, func(float64) string { return "" })
+			summarise(fmt.Sprintf("%s, %.0f MB", form, size/1e6), []cost{collect(b, "klogtrace.yaml", c)}, "")
 			require.NoError(b, os.Remove(c.path))
 		}
 	}

@@ -67,8 +67,8 @@ func BenchmarkExporter(b *testing.B) {
 		ours[i], oursSent = export(b, "klogtrace.yaml", plain, "compression: zstd, "+noQueue)
 	}
 	fmt.Println()
-	baseline := summarise("stock, zstd", stock[:], func(float64) string { return stockSent })
-	summarise("klogtrace, zstd", ours[:], func(median float64) string { return fmt.Sprintf("%s; %.1f times less CPU", oursSent, baseline/median) })
+	summarise("stock, zstd", stock[:], stockSent)
+	summarise("klogtrace, zstd", ours[:], fmt.Sprintf("%s; %s times less CPU", oursSent, ratio(stock[:], ours[:])))
 
 	for _, variant := range []struct{ name, settings string }{
 		{"uncompressed", "compression: none, " + noQueue},
@@ -77,6 +77,6 @@ func BenchmarkExporter(b *testing.B) {
 		{"zstd, disk", "compression: zstd, " + diskQueue},
 	} {
 		took, sent := export(b, "klogtrace.yaml", plain, variant.settings)
-		summarise("klogtrace, "+variant.name, []cost{took}, func(float64) string { return sent })
+		summarise("klogtrace, "+variant.name, []cost{took}, sent)
 	}
 }
