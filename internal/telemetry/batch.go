@@ -18,8 +18,10 @@ const ScopeName = "github.com/klogtrace/klogtrace"
 
 // A batch is full at either bound. With one last record it stays under the usual 4 MB request limit.
 const (
-	maxBatchItems = 2048
+	maxBatchItems = 512
 	maxBatchText  = 256 << 10
+	// maxLargeBatchItems is for a sender that has one batch at a time. Fewer requests cost an exporter less.
+	maxLargeBatchItems = 2048
 )
 
 // Batch holds entries, and builds a signal from them only when asked. Building again gives
@@ -52,6 +54,11 @@ func (b *Batch) Grow(n int) {
 // Full reports whether the batch should be sent before more is added.
 func (b *Batch) Full() bool {
 	return b.items >= maxBatchItems || b.text >= maxBatchText
+}
+
+// FullAsLarge is Full for the larger bound on items.
+func (b *Batch) FullAsLarge() bool {
+	return b.items >= maxLargeBatchItems || b.text >= maxBatchText
 }
 
 // Entries returns what was added. The slice is valid until Reset.

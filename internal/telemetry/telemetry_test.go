@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/plog"
 
+	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
@@ -145,9 +146,22 @@ func TestFullBatchFitsOneRequest(t *testing.T) {
 	entries := logtest.Decode(logtest.Capture(t, "1.34.3-v2-tokyo-sigquit") + hostileLog()).Batch.Entries()
 	var batch telemetry.Batch
 	for i := range entries {
-		if batch.Add(&entries[i]); batch.Full() {
+		if batch.Add(&entries[i]); batch.FullAsLarge() {
 			require.Less(t, new(plog.ProtoMarshaler).LogsSize(batch.Logs(telemetry.FileResource("", nil), "", time.Time{})), 4_000_000)
 			batch.Reset()
 		}
 	}
+}
+
+func TestBatchesAreFullAtTheirBounds(t *testing.T) {
+	fullAfter := func(body string, isFull func(*telemetry.Batch) bool) (n int) {
+		for batch := new(telemetry.Batch); !isFull(batch); n++ {
+			batch.Add(&decode.Entry{Body: body})
+		}
+		return n
+	}
+	assert.Equal(t, 512, fullAfter("short", (*telemetry.Batch).Full))
+	assert.Equal(t, 2048, fullAfter("short", (*telemetry.Batch).FullAsLarge))
+	assert.Equal(t, 256, fullAfter(strings.Repeat("x", 1<<10), (*telemetry.Batch).Full))
+	assert.Equal(t, 256, fullAfter(strings.Repeat("x", 1<<10), (*telemetry.Batch).FullAsLarge))
 }

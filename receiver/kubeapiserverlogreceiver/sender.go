@@ -58,7 +58,7 @@ func (s *sender) add(e *decode.Entry) bool {
 	if s.logs != nil && !s.inRoutine || e.HasSpans() {
 		s.batch.Add(e)
 	}
-	return s.batch.Full()
+	return s.batch.FullAsLarge()
 }
 
 // send empties the batch. Unless ctx has ended by its return, the batch is settled.

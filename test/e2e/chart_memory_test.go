@@ -64,9 +64,7 @@ func TestChartMemoryLimitHoldsInAnOutage(t *testing.T) {
 	// Reading stops at the first full queue.
 	full := regexp.MustCompile(fmt.Sprintf(`(?m)^otelcol_exporter_queue_size\{.*\} %d$`, queueSize))
 	process.Await(t, "a full queue", func() bool { return full.MatchString(process.Get(t, k.ownMetrics)) })
-	limit := memoryLimits(t, chart)[2]
-	t.Logf("peak of %.0f MiB under a limit of %d", collector.PeakMiB(), limit)
-	assert.Less(t, collector.PeakMiB(), float64(limit))
+	whenFull := collector.PeakMiB()
 
 	queues, err := filepath.Glob(filepath.Join(k.host, "/var/lib/klogtrace/exporter_*"))
 	require.NoError(t, err)
@@ -78,4 +76,11 @@ func TestChartMemoryLimitHoldsInAnOutage(t *testing.T) {
 		t.Logf("%s has %d MiB", info.Name(), written>>20)
 		assert.LessOrEqual(t, written, int64(queueSize<<20), "the formula allows a queued batch 1 MiB")
 	}
+
+	down.Store(false)
+	empty := regexp.MustCompile(`(?m)^otelcol_exporter_queue_size\{.*\} 0$`)
+	process.Await(t, "both queues to drain", func() bool { return len(empty.FindAllString(process.Get(t, k.ownMetrics), -1)) == len(queues) })
+	limit := memoryLimits(t, chart)[2]
+	t.Logf("peak of %.0f MiB with a queue full, and of %.0f while it drained, under a limit of %d", whenFull, collector.PeakMiB(), limit)
+	assert.Less(t, collector.PeakMiB(), float64(limit))
 }
