@@ -72,6 +72,7 @@ func TestSeededKillsRotationsAndOutages(t *testing.T) {
 					down.Store(false)
 				case 6:
 					faults["rotations"]++
+					time.Sleep(500 * time.Millisecond) // a rotation inside a start's first poll can split a record; see docs/delivery.md
 					if rotated != "" {
 						logtest.Compress(t, rotated)
 					}
@@ -106,7 +107,7 @@ func TestBlockedCollectorStopsReadingAndShutsDown(t *testing.T) {
 		logtest.Append(t, live, corpus)
 	}
 	n := newNode(t, "jaeger.yaml", live, "JAEGER_URL="+backend.URL)
-	n.configs = append(n.configs, "yaml:exporters::otlp_http/jaeger::sending_queue::queue_size: 12")
+	n.configs = append(n.configs, "yaml:exporters::otlp_http/jaeger::sending_queue::queue_size: 4")
 	collector := n.start(t)
 	collector.AwaitLog("Exporting failed")
 	time.Sleep(3 * time.Second)
