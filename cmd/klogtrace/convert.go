@@ -70,7 +70,7 @@ func convert(ctx context.Context, in *input, f convertFlags, endpoints []deliver
 		return flagError("steps", err)
 	}
 
-	relaxGC()
+	relaxGCUpTo(conversionMemory)
 	defer in.close()
 	if err := in.open(); err != nil {
 		return err

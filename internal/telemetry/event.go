@@ -41,28 +41,23 @@ type Attributes interface {
 
 // putEvent sets what an event's record and its span both have.
 func putEvent(attrs Attributes, event *audit.Event) {
-	put := func(key, value string) {
-		if value != "" {
-			attrs.PutStr(key, clip(value, maxSpanText))
-		}
-	}
 	if event.HasSpan() {
 		attrs.PutStr(attr.TraceItem, attr.ItemAudit)
 		attrs.PutStr(attr.TraceName, event.Operation())
-		put(attr.TracePhase, event.Phase())
+		putEventText(attrs, attr.TracePhase, event.Phase())
 	}
-	put(attr.AuditID, event.ID)
-	put(attr.HTTPRequestMethod, event.Method())
-	put(attr.RequestVerb, event.ServerVerb())
-	put(attr.RequestScope, event.Scope())
-	put(attr.URLPath, event.Path)
-	put(attr.URLQuery, event.Query)
-	put(attr.ClientAddress, event.Client)
-	put(attr.UserAgentOriginal, event.UserAgent)
-	put(attr.UserName, event.User)
-	put(attr.WebhookName, event.FailedWebhook())
+	putEventText(attrs, attr.AuditID, event.ID)
+	putEventText(attrs, attr.HTTPRequestMethod, event.Method())
+	putEventText(attrs, attr.RequestVerb, event.ServerVerb())
+	putEventText(attrs, attr.RequestScope, event.Scope())
+	putEventText(attrs, attr.URLPath, event.Path)
+	putEventText(attrs, attr.URLQuery, event.Query)
+	putEventText(attrs, attr.ClientAddress, event.Client)
+	putEventText(attrs, attr.UserAgentOriginal, event.UserAgent)
+	putEventText(attrs, attr.UserName, event.User)
+	putEventText(attrs, attr.WebhookName, event.FailedWebhook())
 	if event.Target.Name == "" {
-		put(attr.ObjectName, event.ObjectName)
+		putEventText(attrs, attr.ObjectName, event.ObjectName)
 	}
 	if event.Status != 0 {
 		attrs.PutInt(attr.HTTPResponseStatusCode, int64(event.Status))
@@ -72,6 +67,13 @@ func putEvent(attrs Attributes, event *audit.Event) {
 	}
 	for _, l := range event.Latencies {
 		attrs.PutDouble(latencyKey(l.Name), milliseconds(l.Total))
+	}
+}
+
+// putEventText is putText for any Attributes. Blocks and lines keep that one, which needs no call through an interface.
+func putEventText(attrs Attributes, key, value string) {
+	if value != "" {
+		attrs.PutStr(key, clip(value, maxSpanText))
 	}
 }
 
@@ -94,9 +96,7 @@ func latencyKey(name string) string {
 // PutEventRecord sets the attributes of an event's record.
 func PutEventRecord(attrs Attributes, event *audit.Event) {
 	putEvent(attrs, event)
-	if event.Stage != "" {
-		attrs.PutStr(attr.AuditStage, clip(event.Stage, maxSpanText))
-	}
+	putEventText(attrs, attr.AuditStage, event.Stage)
 	if event.IsLast() {
 		attrs.PutDouble(attr.RequestDurationMS, milliseconds(event.Duration()))
 	}
