@@ -122,13 +122,14 @@ func (a *Analyzer) Add(e *Evidence, now time.Time) {
 	}
 	for i := range e.Pulses {
 		p := &e.Pulses[i]
-		p.Writer, p.arrived, c.changed = w, now, true
+		p.Writer, p.arrived, p.isLent, c.changed = w, now, true, true
 		before := c.stretches
 		c.addPulse(p)
 		if c.stretches > before {
 			a.bytes += p.mostBytes()
 		}
 	}
+	c.ownEdges()
 	a.held += c.held()
 }
 

@@ -3,6 +3,7 @@ package incident
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
@@ -28,6 +29,8 @@ type cluster struct {
 	leases   map[apipath.Target]*history
 	// stretches counts those in traffic and leases.
 	stretches int
+	// touched are the stretches that pulses have changed since ownEdges.
+	touched []*stretch
 	// members names etcd's members by their ids.
 	members map[string]string
 	minor   int
@@ -94,9 +97,10 @@ func (c *cluster) addSign(s *Sign) {
 
 func (c *cluster) addPulse(p *Pulse) {
 	t := entry(c.traffic, p.Writer)
-	c.stretches += t.active.add(&p.Fact, p.Start, shortestHole) + t.active.add(&p.Fact, p.End, shortestHole)
+	c.extend(&t.active, p, p.Start, shortestHole)
+	c.extend(&t.active, p, p.End, shortestHole)
 	if p.Served {
-		c.stretches += t.serving.add(&p.Fact, p.End, servingGap)
+		c.extend(&t.serving, p, p.End, servingGap)
 	}
 	if p.Lease.Name == "" {
 		return
@@ -108,15 +112,38 @@ func (c *cluster) addPulse(p *Pulse) {
 	h := c.leases[p.Lease]
 	if h == nil {
 		h = &history{renewed: map[Client]*timeline{}, asked: map[Client]*timeline{}}
-		c.leases[p.Lease] = h
+		c.leases[apipath.Lease(strings.Clone(p.Lease.Namespace), strings.Clone(p.Lease.Name))] = h
 	}
 	h.timeout = max(h.timeout, p.Timeout)
 	gap := c.set.of(p.Lease, p.Timeout, 0).safeGap()
 	if p.Renews {
-		c.stretches += entry(h.renewed, p.Client).add(&p.Fact, p.End, gap)
+		c.extend(timelineOf(h.renewed, p.Client), p, p.End, gap)
 	} else {
-		c.stretches += entry(h.asked, p.Client).add(&p.Fact, p.Start, gap)
+		c.extend(timelineOf(h.asked, p.Client), p, p.Start, gap)
 	}
+}
+
+func timelineOf(byClient map[Client]*timeline, client Client) *timeline {
+	if t := byClient[client]; t != nil {
+		return t
+	}
+	return entry(byClient, client.Clone())
+}
+
+func (c *cluster) extend(t *timeline, p *Pulse, at time.Time, gap time.Duration) {
+	before := len(*t)
+	c.touched = append(c.touched, t.add(&p.Fact, at, gap))
+	c.stretches += len(*t) - before
+}
+
+// ownEdges copies the lines of the few pulses that begin or end a stretch.
+func (c *cluster) ownEdges() {
+	for _, s := range c.touched {
+		s.first.ownText()
+		s.ownText()
+	}
+	clear(c.touched)
+	c.touched = c.touched[:0]
 }
 
 // trimStretches lets go of the stretches that are over, and of the leases that have none left.
@@ -144,10 +171,12 @@ func (c *cluster) wasServing(server *Writer, p Period) bool {
 
 // entry returns the value for key, which it makes if there is none.
 func entry[K comparable, V any](m map[K]*V, key K) *V {
-	if m[key] == nil {
-		m[key] = new(V)
+	value := m[key]
+	if value == nil {
+		value = new(V)
+		m[key] = value
 	}
-	return m[key]
+	return value
 }
 
 // requestsIn returns the requests that began in p. They must be sorted by start.

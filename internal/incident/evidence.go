@@ -4,6 +4,7 @@ package incident
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
@@ -72,9 +73,18 @@ type Fact struct {
 	Writer *Writer
 
 	arrived time.Time
+	// isLent says that the line's text is still a pulse's.
+	isLent bool
+}
+
+func (f *Fact) ownText() {
+	if f.isLent {
+		f.Line.Text, f.isLent = strings.Clone(f.Line.Text), false
+	}
 }
 
 // Pulse is any request in a log that has them all. Pulses are not kept, only the stretches that they cover.
+// A pulse has no ID, and its text can be a slice of a whole read buffer, so whatever is kept of it must be copied.
 type Pulse struct {
 	Fact
 	// Served says that it got a quick, good answer, for which etcd was needed.
@@ -89,6 +99,11 @@ type Pulse struct {
 // Client tells the replicas of a program apart, as far as a log can.
 type Client struct {
 	Program, Address string
+}
+
+// Clone returns a copy that shares no text.
+func (c Client) Clone() Client {
+	return Client{strings.Clone(c.Program), strings.Clone(c.Address)}
 }
 
 func (c Client) String() string {

@@ -16,10 +16,10 @@ type stretch struct {
 // timeline holds stretches in order. It is the same whatever order the pulses came in, and however often.
 type timeline []*stretch
 
-// add takes an instant, and joins it to what lies within gap of it. It returns the change in length.
-func (t *timeline) add(f *Fact, at time.Time, gap time.Duration) int {
+// add takes an instant, and joins it to what lies within gap of it. It returns the stretch that has it.
+func (t *timeline) add(f *Fact, at time.Time, gap time.Duration) *stretch {
 	if t.addToLast(f, at, gap) {
-		return 0
+		return (*t)[len(*t)-1]
 	}
 	from := t.firstAfter(at.Add(-gap))
 	to := from
@@ -30,7 +30,7 @@ func (t *timeline) add(f *Fact, at time.Time, gap time.Duration) int {
 	pulse.Period = Instant(at)
 	if from == to {
 		*t = slices.Insert(*t, from, &stretch{Fact: pulse, first: pulse})
-		return 1
+		return (*t)[from]
 	}
 
 	joined := (*t)[to-1]
@@ -43,7 +43,7 @@ func (t *timeline) add(f *Fact, at time.Time, gap time.Duration) int {
 	}
 	joined.Start, joined.arrived = joined.first.Start, f.arrived
 	*t = slices.Delete(*t, from, to-1)
-	return from - (to - 1)
+	return joined
 }
 
 // addToLast is add for the usual instant, which lies in the last stretch or just after it. It reports false for any other.

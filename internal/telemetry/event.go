@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -20,7 +21,7 @@ func addEvent(spans ptrace.SpanSlice, e *decode.Entry) {
 	span := spans.AppendEmpty()
 	span.SetTraceID(e.TraceID)
 	span.SetSpanID(e.SpanID)
-	span.SetName(clip(strings.TrimSpace(event.Operation()+" "+event.Target.FullResource()), maxSpanText))
+	span.SetName(EventName(event))
 	span.SetKind(ptrace.SpanKindServer)
 	span.SetStartTimestamp(pcommon.NewTimestampFromTime(event.Received))
 	span.SetEndTimestamp(pcommon.NewTimestampFromTime(event.Received.Add(event.Duration())))
@@ -28,8 +29,37 @@ func addEvent(spans ptrace.SpanSlice, e *decode.Entry) {
 	putEvent(span.Attributes(), event)
 	if event.Failed() {
 		span.Status().SetCode(ptrace.StatusCodeError)
-		span.Status().SetMessage(clip(event.Failure(), maxSpanText))
+		span.Status().SetMessage(EventFailure(event))
 	}
+}
+
+// EventName is the name of the event's span.
+func EventName(event *audit.Event) string {
+	return clip(strings.TrimSpace(event.Operation()+" "+event.Target.FullResource()), maxSpanText)
+}
+
+// EventFailure is the message in the status of the event's span.
+func EventFailure(event *audit.Event) string {
+	return clip(event.Failure(), maxSpanText)
+}
+
+// SeverityText is that of the entry's record.
+func SeverityText(e *decode.Entry) string {
+	return severities[e.Severity].text
+}
+
+// WithoutEvents returns the entries that are no audit events, which may be the batch itself.
+func (b *Batch) WithoutEvents() *Batch {
+	if !slices.ContainsFunc(b.entries, func(e decode.Entry) bool { return e.Event != nil }) {
+		return b
+	}
+	others := new(Batch)
+	for i := range b.entries {
+		if b.entries[i].Event == nil {
+			others.Add(&b.entries[i])
+		}
+	}
+	return others
 }
 
 // Attributes takes an event's attributes. A pcommon.Map does, and so can a reader that needs no record built.

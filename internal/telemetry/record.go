@@ -21,8 +21,7 @@ var severities = [...]struct {
 	klog.Fatal:   {plog.SeverityNumberFatal, "FATAL"},
 }
 
-// FillFields writes all but the attributes.
-func FillFields(record plog.LogRecord, e *decode.Entry) {
+func fillFields(record plog.LogRecord, e *decode.Entry) {
 	if !e.Time.IsZero() {
 		record.SetTimestamp(pcommon.NewTimestampFromTime(e.Time))
 	}
@@ -39,7 +38,7 @@ func FillFields(record plog.LogRecord, e *decode.Entry) {
 
 // FillRecord writes the entry into a record, which may already have attributes.
 func FillRecord(record plog.LogRecord, e *decode.Entry, fileName string) {
-	FillFields(record, e)
+	fillFields(record, e)
 	attrs := record.Attributes()
 	attrs.EnsureCapacity(attrs.Len() + recordAttrCount(e))
 	if e.File != "" {

@@ -15,6 +15,7 @@ import (
 
 const (
 	latencyPrefix = "apiserver.latency.k8s.io/"
+	patchPrefix   = "patch.webhook.admission.k8s.io/"
 	// The server writes about usualLatencies annotations for a slow request. maxLatencies bounds those that are kept.
 	usualLatencies, maxLatencies = 10, 32
 )
@@ -42,6 +43,8 @@ type Event struct {
 
 	spelling spelling
 	hasSpan  bool
+	// hasOther says that it has a member which could hold an object.
+	hasOther bool
 }
 
 // Latency is the time that a request spent on one thing in all.
@@ -96,10 +99,10 @@ func isValid(text string) bool {
 // Parse reads one event. It reports false if that is not valid JSON, or lacks its id or a time.
 func Parse(text string) (*Event, bool) {
 	e, s, fromGoogle := new(Event), scanner{text: text}, false
-	s.object(func(key string) {
+	for key, ok := s.firstKey(); ok; key, ok = s.nextKey() {
 		fromGoogle = fromGoogle || key == "protoPayload"
 		e.read(key, &s)
-	})
+	}
 	if !s.finish() {
 		return nil, false
 	}
@@ -129,50 +132,59 @@ func (e *Event) read(key string, value *scanner) {
 	case "objectRef":
 		e.ObjectName = member(value, "name")
 	case "responseStatus":
-		value.object(func(key string) { e.readStatus(key, value) })
+		e.readStatus(value)
 	case "requestReceivedTimestamp":
 		e.Received = timeOf(value.str())
 	case "stageTimestamp":
 		e.At = timeOf(value.str())
 	case "annotations":
-		value.object(func(key string) { e.readAnnotation(key, value) })
+		e.readAnnotations(value)
+	case "kind", "apiVersion", "level", "impersonatedUser":
+		value.skip()
 	default:
+		e.hasOther = true
 		value.skip()
 	}
 }
 
 // member reads an object, and returns its string of that name.
 func member(s *scanner, name string) (text string) {
-	s.object(func(key string) {
+	for key, ok := s.firstKey(); ok; key, ok = s.nextKey() {
 		if key == name {
 			text = s.str()
 		} else {
 			s.skip()
 		}
-	})
+	}
 	return text
 }
 
 // firstItem reads an array, and returns the string that it starts with.
-func firstItem(s *scanner) (text string) {
-	s.array(func(i int) {
-		if i == 0 {
-			text = s.str()
-		} else {
-			s.skip()
-		}
-	})
+func firstItem(s *scanner) string {
+	if !s.enter('[', ']') {
+		return ""
+	}
+	text := s.str()
+	s.skipItems()
 	return text
 }
 
-func (e *Event) readStatus(key string, value *scanner) {
-	switch key {
-	case "code":
-		e.Status = int(gjson.Parse(value.raw()).Int())
-	case "message":
-		e.Message = value.str()
-	default:
-		value.skip()
+func (e *Event) readStatus(s *scanner) {
+	for key, ok := s.firstKey(); ok; key, ok = s.nextKey() {
+		switch key {
+		case "code":
+			e.Status = int(gjson.Parse(s.raw()).Int())
+		case "message":
+			e.Message = s.str()
+		default:
+			s.skip()
+		}
+	}
+}
+
+func (e *Event) readAnnotations(s *scanner) {
+	for key, ok := s.firstKey(); ok; key, ok = s.nextKey() {
+		e.readAnnotation(key, s)
 	}
 }
 
@@ -186,6 +198,7 @@ func (e *Event) readAnnotation(key string, value *scanner) {
 			e.addLatency(Latency{name, total})
 		}
 	default:
+		e.hasOther = e.hasOther || strings.HasPrefix(key, patchPrefix)
 		value.skip()
 	}
 }

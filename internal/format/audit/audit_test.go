@@ -143,3 +143,19 @@ func TestWithoutObjectsCutsAtTheFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEventKnowsWhetherItHasObjects(t *testing.T) {
+	for _, event := range []logtest.Event{
+		{Object: `{"data":"secret"}`},
+		{Annotations: map[string]string{"patch.webhook.admission.k8s.io/round_0_index_0": "secret"}},
+	} {
+		text := event.String()
+		for _, key := range []string{"requestObject", "responseObject", "request", "response"} {
+			text := strings.Replace(text, "requestObject", key, 1)
+			e, ok := audit.Parse(text)
+			require.True(t, ok)
+			assert.NotContains(t, e.WithoutObjects(text), "secret")
+			assert.Equal(t, audit.WithoutObjects(text), e.WithoutObjects(text))
+		}
+	}
+}

@@ -35,8 +35,7 @@ func (e *Event) readGoogle(entry gjson.Result) {
 	if code := payload.Get("status.code").Uint(); code < uint64(len(statusByRPCCode)) {
 		e.Status = statusByRPCCode[code]
 	}
-	labels := scanner{text: entry.Get("labels").Raw}
-	labels.object(func(key string) { e.readAnnotation(key, &labels) })
+	e.readAnnotations(&scanner{text: entry.Get("labels").Raw})
 	e.At = timeOf(entry.Get("timestamp").Str)
 	e.Received = e.At
 	for _, l := range e.Latencies {

@@ -6,7 +6,7 @@ import "strings"
 // Each is listed under a letter that it has, and that the rest of an event has few of.
 var objectKeys = [...]keysWith{
 	newKeysWith('q', `"requestObject"`, `"request"`),
-	newKeysWith('p', `"responseObject"`, `"response"`, `"patch.webhook.admission.k8s.io/`),
+	newKeysWith('p', `"responseObject"`, `"response"`, `"`+patchPrefix),
 }
 
 // WithoutObjects returns the front of an event's text, up to the first object that it carries.
@@ -15,6 +15,14 @@ func WithoutObjects(text string) string {
 		text = objectKeys[i].cut(text)
 	}
 	return text
+}
+
+// WithoutObjects is the function of that name for the event's own text. Most events need no search.
+func (e *Event) WithoutObjects(text string) string {
+	if !e.hasOther {
+		return text
+	}
+	return WithoutObjects(text)
 }
 
 // keysWith finds keys by one letter. strings.Index goes by the first byte, and JSON is full of quotes.

@@ -78,24 +78,56 @@ func (s *scanner) next(closer byte) bool {
 	return false
 }
 
-// object calls read with each key of an object. read must take the value.
-func (s *scanner) object(read func(key string)) {
-	for more := s.enter('{', '}'); more; more = s.next('}') {
-		if s.peek() != '"' {
-			s.fail()
-		}
-		key := s.str()
-		if !s.take(':') {
-			s.fail()
-		}
-		read(key)
+// firstKey enters an object, and reads up to its first value. Each value must be taken before nextKey is called.
+func (s *scanner) firstKey() (key string, ok bool) {
+	if key, ok := s.compactKey('{'); ok && s.depth < maxDepth {
+		s.at += len(key) + len(`{"":`)
+		s.depth++
+		return key, true
 	}
+	if !s.enter('{', '}') {
+		return "", false
+	}
+	return s.key(), true
 }
 
-// array calls read with the index of each item of an array. read must take the item.
-func (s *scanner) array(read func(i int)) {
-	for i, more := 0, s.enter('[', ']'); more; i, more = i+1, s.next(']') {
-		read(i)
+// nextKey reads up to an object's next value, or else past its end.
+func (s *scanner) nextKey() (key string, ok bool) {
+	if key, ok := s.compactKey(','); ok {
+		s.at += len(key) + len(`,"":`)
+		return key, true
+	}
+	if !s.next('}') {
+		return "", false
+	}
+	return s.key(), true
+}
+
+// compactKey looks for lead and a key with no space or escape, as the server writes them.
+func (s *scanner) compactKey(lead byte) (key string, ok bool) {
+	rest := s.text[s.at:]
+	if len(rest) < 2 || rest[0] != lead || rest[1] != '"' {
+		return "", false
+	}
+	end := endOfPlain(rest, 2)
+	return rest[2:end], strings.HasPrefix(rest[end:], `":`)
+}
+
+func (s *scanner) key() string {
+	if s.peek() != '"' {
+		s.fail()
+	}
+	key := s.str()
+	if !s.take(':') {
+		s.fail()
+	}
+	return key
+}
+
+// skipItems passes over the rest of an array, after an item.
+func (s *scanner) skipItems() {
+	for s.next(']') {
+		s.skip()
 	}
 }
 
@@ -105,16 +137,16 @@ func (s *scanner) str() string {
 		s.skip()
 		return ""
 	}
-	start := s.at
-	escaped := s.skipString()
-	switch {
-	case s.failed:
-		return ""
-	case escaped:
-		return gjson.Parse(s.text[start:s.at]).Str
-	default:
-		return s.text[start+1 : s.at-1]
+	start, end := s.at, endOfPlain(s.text, s.at+1)
+	if end < len(s.text) && s.text[end] == '"' {
+		s.at = end + 1
+		return s.text[start+1 : end]
 	}
+	s.skipString(end)
+	if s.failed {
+		return ""
+	}
+	return gjson.Parse(s.text[start:s.at]).Str
 }
 
 // raw returns the text of any value.
@@ -129,11 +161,16 @@ func (s *scanner) raw() string {
 func (s *scanner) skip() {
 	switch s.peek() {
 	case '"':
-		s.skipString()
+		s.skipString(s.at + 1)
 	case '{':
-		s.object(func(string) { s.skip() })
+		for _, ok := s.firstKey(); ok; _, ok = s.nextKey() {
+			s.skip()
+		}
 	case '[':
-		s.array(func(int) { s.skip() })
+		if s.enter('[', ']') {
+			s.skip()
+			s.skipItems()
+		}
 	default:
 		s.skipWord()
 	}
@@ -154,18 +191,18 @@ func isInWord(c byte) bool {
 	return '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || c == '-' || c == '+' || c == '.' || c == 'E'
 }
 
-// skipString starts at the opening quote, and reports whether the string has an escape.
-func (s *scanner) skipString() (escaped bool) {
-	for at := s.at + 1; ; escaped = true {
+// skipString goes on from a place inside a string.
+func (s *scanner) skipString(at int) {
+	for {
 		at = endOfPlain(s.text, at)
 		if at < len(s.text) && s.text[at] == '"' {
 			s.at = at + 1
-			return escaped
+			return
 		}
 		length := escapeLength(s.text[at:])
 		if length == 0 {
 			s.fail()
-			return false
+			return
 		}
 		at += length
 	}
@@ -177,7 +214,7 @@ func escapeLength(text string) int {
 	switch {
 	case len(text) < short || text[0] != '\\':
 		return 0
-	case strings.IndexByte(`"\/bfnrt`, text[1]) >= 0:
+	case text[1] == '"' || strings.IndexByte(`\/bfnrt`, text[1]) >= 0:
 		return short
 	case text[1] == 'u' && len(text) >= long && isHex(text[short:long]):
 		return long
@@ -194,7 +231,7 @@ func isHex(digits string) bool {
 func endOfPlain(text string, at int) int {
 	// Eight bytes at a time. A byte's top bit is set by the subtraction if it was below what is subtracted.
 	const each, tops = 0x0101010101010101, 0x8080808080808080
-	for ; at+8 <= len(text); at += 8 {
+	for ; at <= len(text)-8; at += 8 {
 		word := binary.LittleEndian.Uint64([]byte(text[at : at+8]))
 		quotes, backslashes, controls := (word^each*'"')-each, (word^each*'\\')-each, word-each*' '
 		if found := (quotes | backslashes | controls) &^ word & tops; found != 0 {

@@ -10,19 +10,27 @@ import (
 	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
 	"github.com/klogtrace/klogtrace/internal/logtest"
+	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
 // From the entries of an audit log into the analysis.
-func BenchmarkSavedRecords(b *testing.B) {
+func BenchmarkSaved(b *testing.B) {
 	const perBatch = 256
 	log := logtest.Read(b, "bench/audit.log.gz")
-	entries := logtest.Decode(log).Batch.Entries()
+	var batches []*telemetry.Batch
+	for entries := range slices.Chunk(logtest.Decode(log).Batch.Entries(), perBatch) {
+		batch := new(telemetry.Batch)
+		for i := range entries {
+			batch.Add(&entries[i])
+		}
+		batches = append(batches, batch)
+	}
 	b.SetBytes(int64(len(log)))
 	b.ReportAllocs()
 	for b.Loop() {
 		analyzer := incident.NewAnalyzer(incident.Options{})
-		for batch := range slices.Chunk(entries, perBatch) {
-			analyzer.Add(fromotlp.SavedRecords(batch, pcommon.NewResource(), "audit.log", fromotlp.Keep{})[0], time.Time{})
+		for _, batch := range batches {
+			analyzer.Add(fromotlp.Saved(batch, pcommon.NewResource(), "audit.log", fromotlp.Keep{})[0], time.Time{})
 		}
 	}
 }

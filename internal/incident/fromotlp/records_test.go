@@ -1,8 +1,11 @@
 package fromotlp_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -15,25 +18,77 @@ import (
 
 func savedEvidence(t *testing.T, log string, keep fromotlp.Keep) *incident.Evidence {
 	t.Helper()
-	all := fromotlp.SavedRecords(logtest.Decode(log).Batch.Entries(), pcommon.NewResource(), "", keep)
+	all := fromotlp.Saved(&logtest.Decode(log).Batch, pcommon.NewResource(), "", keep)
 	require.Len(t, all, 1)
 	return all[0]
 }
 
-func TestSavedRecordsShowWhatSentOnesDo(t *testing.T) {
-	log, keep := logtest.Read(t, "lab/v1.33-default/logs/cp-2/audit.log.gz"), fromotlp.Keep{Ordinary: true}
-	saved := savedEvidence(t, log, keep)
-	require.NotEmpty(t, saved.Requests)
-	for _, r := range append(saved.Requests, saved.Ordinary...) {
-		r.Line.Number = 0
+// findings is what an analysis makes of evidence, less the line numbers, which only a saved log has.
+type findings struct {
+	incidents []*incident.Incident
+	requests  []*incident.Request
+	signs     []*incident.Sign
+}
+
+func analyse(all ...*incident.Evidence) (f findings) {
+	analyzer := incident.NewAnalyzer(incident.Options{
+		Found: func(i *incident.Incident) { f.incidents = append(f.incidents, i) },
+		Done:  func(r *incident.Request) { f.requests = append(f.requests, r) },
+		Sign:  func(s *incident.Sign) { f.signs = append(f.signs, s) },
+	})
+	for _, e := range all {
+		dropLineNumbers(e)
+		analyzer.Add(e, time.Time{})
 	}
-	for _, s := range saved.Signs {
+	analyzer.Flush()
+	return f
+}
+
+func dropLineNumbers(e *incident.Evidence) {
+	for _, r := range slices.Concat(e.Requests, e.Ordinary) {
+		r.Line.Number = 0
+		for i := range r.Lines {
+			r.Lines[i].Number = 0
+		}
+	}
+	for _, s := range e.Signs {
 		s.Line.Number = 0
 	}
-	for i := range saved.Pulses {
-		saved.Pulses[i].Line.Number = 0
+	for i := range e.Pulses {
+		e.Pulses[i].Line.Number = 0
 	}
-	assert.Equal(t, fromotlp.Records(logtest.Decode(log).Logs.ResourceLogs().At(0), keep), saved)
+}
+
+func TestASavedAuditLogShowsWhatASentOneDoes(t *testing.T) {
+	keep := fromotlp.Keep{Detail: true, Ordinary: true}
+	for _, name := range []string{"lab/v1.33-default/logs/cp-2/audit.log.gz", "bench/audit.log.gz"} {
+		log := logtest.Read(t, name)
+		decoded := logtest.Decode(log)
+		spans, records := fromotlp.Spans(decoded.Traces.ResourceSpans().At(0), keep), fromotlp.Records(decoded.Logs.ResourceLogs().At(0), keep)
+		saved := savedEvidence(t, log, keep)
+
+		want, got := analyse(spans, records), analyse(saved)
+		require.NotEmpty(t, got.incidents, name)
+		assert.Equal(t, want.requests, got.requests, name)
+		assert.Equal(t, want.signs, got.signs, name)
+		assert.Equal(t, records.Ordinary, saved.Ordinary, name)
+		assert.Equal(t, records.Pulses, saved.Pulses, name)
+		require.Len(t, got.incidents, len(want.incidents), name)
+		for i, found := range got.incidents {
+			assert.Equal(t, want.incidents[i].Claims(), found.Claims(), name)
+		}
+	}
+}
+
+func TestAQuoteIsBoundedAndEndsWithAWholeCharacter(t *testing.T) {
+	const bound = 1500
+	for _, agent := range []string{strings.Repeat("é", bound), "x" + strings.Repeat("é", bound)} {
+		event := logtest.Event{Agent: agent, Took: time.Second}.String()
+		quote := savedEvidence(t, event, fromotlp.Keep{}).Requests[0].Line.Text
+		assert.True(t, strings.HasPrefix(event, quote))
+		assert.True(t, utf8.ValidString(quote))
+		assert.Contains(t, []int{bound - 1, bound}, len(quote))
+	}
 }
 
 func TestTimeoutIsReadFromAnyQuery(t *testing.T) {

@@ -9,13 +9,23 @@ import (
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
-// SavedRecords is Records for the entries of a saved log, and returns the evidence of each writer in turn.
-// It builds the record that a receiver would send, but one at a time, in the same memory.
-func SavedRecords(entries []decode.Entry, base pcommon.Resource, file string, keep Keep) (all []*incident.Evidence) {
+// Saved returns what Spans and Records would find in a batch of a saved log, had a receiver sent it.
+// The text of its pulses is valid until the batch is reset.
+func Saved(batch *telemetry.Batch, base pcommon.Resource, file string, keep Keep) (all []*incident.Evidence) {
+	for _, group := range batch.WithoutEvents().Traces(base, telemetry.StepSpans).ResourceSpans().All() {
+		all = append(all, Spans(group, keep))
+	}
+	return append(all, savedRecords(batch.Entries(), base, file, keep)...)
+}
+
+// savedRecords returns the evidence of each writer in turn. It builds one record at a time, in the same memory.
+func savedRecords(entries []decode.Entry, base pcommon.Resource, file string, keep Keep) (all []*incident.Evidence) {
 	readers := map[telemetry.Writer]*reader{}
-	record, blank := &taggedRecord{LogRecord: plog.NewLogRecord()}, plog.NewLogRecord()
+	built, blank := plog.NewLogRecord(), plog.NewLogRecord()
+	var record taggedRecord
 	for i := range entries {
-		writer := telemetry.WriterOf(&entries[i]).OrServer()
+		e := &entries[i]
+		writer := telemetry.WriterOf(e).OrServer()
 		r := readers[writer]
 		if r == nil {
 			resource := pcommon.NewResource()
@@ -26,24 +36,26 @@ func SavedRecords(entries []decode.Entry, base pcommon.Resource, file string, ke
 			}
 			readers[writer], all = r, append(all, &r.Evidence)
 		}
-		blank.CopyTo(record.LogRecord)
-		record.fill(&entries[i], file)
-		r.readRecord(record)
+		if e.Event != nil {
+			record.loadEvent(e)
+		} else {
+			blank.CopyTo(built)
+			telemetry.FillRecord(built, e, "")
+			record.load(built)
+		}
+		// With its place in the file, a claim can cite it.
+		record.file, record.part, record.isEscaped = file, e.Part, e.Escaped
+		record.line = int(e.Origin) //nolint:gosec // a count of lines
+		r.readRecord(&record)
 	}
 	return all
 }
 
-// fill also notes the entry's place in its file, so that a claim can give it.
-func (record *taggedRecord) fill(e *decode.Entry, file string) {
-	if e.Event != nil {
-		// Only an event's tags are read, and building its attributes would be a fifth of its cost.
-		telemetry.FillFields(record.LogRecord, e)
-		record.tags = tags{}
-		telemetry.PutEventRecord(&record.tags, e.Event)
-	} else {
-		telemetry.FillRecord(record.LogRecord, e, "")
-		record.tags = tagsOf(record.Attributes())
+// loadEvent is load without the record, since building that and the span would double an event's cost.
+func (record *taggedRecord) loadEvent(e *decode.Entry) {
+	*record = taggedRecord{
+		body: e.Body, severity: telemetry.SeverityText(e), at: pcommon.NewTimestampFromTime(e.Time), traceID: e.TraceID, spanID: e.SpanID,
 	}
-	record.file, record.part, record.isEscaped = file, e.Part, e.Escaped
-	record.line = int(e.Origin) //nolint:gosec // a count of lines
+	record.event = e.Event
+	telemetry.PutEventRecord(&record.tags, e.Event)
 }

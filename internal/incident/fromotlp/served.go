@@ -6,9 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"go.opentelemetry.io/collector/pdata/pcommon"
-	"go.opentelemetry.io/collector/pdata/ptrace"
-
 	"github.com/klogtrace/klogtrace/internal/format/etcd"
 	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
@@ -24,50 +21,52 @@ const (
 	probeWait = 1900 * time.Millisecond
 )
 
-var totalLatency = attr.Latency("total")
-
 // readServed takes a request's last audit event, or its line in the request log.
-func (r *reader) readServed(record *taggedRecord, fact incident.Fact) {
-	request, path := requestOf(record, fact, incident.AsRequestLog), record.path
-	request.Start = request.End.Add(-record.latency)
+func (r *reader) readServed(record *taggedRecord) {
+	request, path := r.requestOf(record, incident.AsRequestLog), record.path
 	if r.Pulses == nil {
 		r.Pulses = make([]incident.Pulse, 0, r.expected)
 	}
-	if !r.describe(&request, &record.tags) || request.Status == 0 {
-		r.readStream(fact, &record.tags)
+	isAwaited := r.describe(&request, &record.tags)
+	isWait := isAwaited && isClientsWait(&request, path)
+	request.Timeout = timeoutOf(record.query)
+	if isWait && record.hasSpan && record.event != nil {
+		r.addSavedEvent(&request, record)
+	}
+	if !isAwaited || request.Status == 0 {
+		r.readStream(request.Fact, record)
 		return
 	}
-	request.Timeout = timeoutOf(record.query)
+	request.Start = request.End.Add(-record.latency)
 	r.addPulse(&request, path)
-	r.readDeed(&request, &record.tags)
+	r.readDeed(&request, record)
 
 	failed := request.Status == http.StatusTooManyRequests || request.Status >= http.StatusInternalServerError
 	switch {
-	case !isClientsWait(&request, path):
-		r.addOrdinary(&request, path, failed)
+	case !isWait:
+		r.addOrdinary(&request, record, failed)
+	case record.hasSpan && record.event != nil:
 	case record.hasSpan:
 		// The span tells of the request, and the record gives its line.
 		request.Seen, request.Audited = incident.AsPart, true
-		r.addRequest(request, record)
+		r.addRequest(&request, record)
 	case !record.isEvent && failed:
 		request.Failure, request.Abandoned = "HTTP "+strconv.Itoa(request.Status), request.Status == http.StatusGatewayTimeout
-		r.addRequest(request, record)
+		r.addRequest(&request, record)
 	case !record.isEvent && request.IsSlow():
-		r.addRequest(request, record)
+		r.addRequest(&request, record)
 	default:
-		r.addOrdinary(&request, path, failed)
+		r.addOrdinary(&request, record, failed)
 	}
 }
 
-func (r *reader) addOrdinary(described *incident.Request, path string, failed bool) {
+func (r *reader) addOrdinary(lent *incident.Request, record *taggedRecord, failed bool) {
 	if !r.keep.Ordinary {
 		return
 	}
-	request := new(*described)
-	detach(request)
-	request.Name = request.Method + " " + request.Resource()
+	request := kept(lent, record)
 	if request.Target.Resource == "" {
-		request.Name = request.Method + " " + path
+		request.Name = request.Method + " " + record.path
 	}
 	if failed {
 		request.Failure = "HTTP " + strconv.Itoa(request.Status)
@@ -75,10 +74,10 @@ func (r *reader) addOrdinary(described *incident.Request, path string, failed bo
 	r.Ordinary = append(r.Ordinary, request)
 }
 
-func (r *reader) readStream(ended incident.Fact, stream *tags) {
+func (r *reader) readStream(ended incident.Fact, record *taggedRecord) {
 	r.Pulses = append(r.Pulses, incident.Pulse{Fact: ended})
-	if stream.user == loopbackUser && stream.verb == "WATCH" {
-		r.addSign(incident.Sign{Fact: ended, Kind: incident.OwnWatchClosed})
+	if record.user == loopbackUser && record.verb == "WATCH" {
+		r.addSign(incident.Sign{Fact: r.factOf(record), Kind: incident.OwnWatchClosed})
 	}
 }
 
@@ -92,14 +91,14 @@ func (r *reader) addPulse(request *incident.Request, path string) {
 		pulse.Lease = apipath.Lease(request.Target.Namespace, request.Target.Name)
 		pulse.Renews, pulse.Timeout = good && !isRead, request.Timeout
 		pulse.Client = incident.Client{Program: incident.ProgramOf(request.UserAgent), Address: request.Address}
-		copyTogether(&pulse.Lease.Namespace, &pulse.Lease.Name, &pulse.Client.Program, &pulse.Client.Address)
 	}
 	r.Pulses = append(r.Pulses, pulse)
 }
 
 // readDeed finds the requests that tell of something else than themselves.
-func (r *reader) readDeed(request *incident.Request, t *tags) {
+func (r *reader) readDeed(request *incident.Request, record *taggedRecord) {
 	var sign incident.Sign
+	t := &record.tags
 	path, target, good := t.path, &request.Target, request.Status/100 == 2
 	isNode := target.Group == "" && target.Resource == "nodes"
 	switch {
@@ -120,8 +119,7 @@ func (r *reader) readDeed(request *incident.Request, t *tags) {
 	default:
 		return
 	}
-	sign.Fact = request.Fact
-	sign.Start = sign.End
+	sign.Fact = r.factOf(record)
 	copyTogether(&sign.Name, &sign.Lease.Name)
 	r.addSign(sign)
 }
@@ -164,58 +162,17 @@ func groupOf(path string) string {
 	return group
 }
 
-func (r *reader) readAuditSpan(request *incident.Request, span ptrace.Span) {
-	attrs := span.Attributes()
-	t := tagsOf(attrs)
-	r.Audited.Cover(incident.Instant(request.End))
-	request.Seen, request.Audited = incident.AsAuditEvent, true
-	request.Name, request.SpanID, request.Failure = span.Name(), span.SpanID(), span.Status().Message()
-	request.Abandoned, request.Timeout = ranOut(request.Failure), timeoutOf(t.query)
-	if !r.describe(request, &t) || !isClientsWait(request, t.path) {
-		return
-	}
-	detach(request)
-
-	if r.keep.Detail {
-		request.Totals = Totals(attrs)
-	}
-	phase := t.phase
-	request.Webhook = strings.Clone(t.webhook)
-	// With no annotations, a write whose webhook failed is taken to have waited for that.
-	if _, annotated := attrs.Get(totalLatency); !annotated && request.Webhook != "" && request.IsSlow() {
-		phase = attr.PhaseAdmission
-	}
-	switch phase {
-	case attr.PhaseAdmission:
-		request.AuditedInWebhooks = request.Duration()
-	case attr.PhaseQueue:
-		request.InQueue = request.Duration()
-	case attr.PhaseStorage:
-		request.InStorage = request.Duration()
-	case attr.PhaseResponse:
-		request.InResponse = request.Duration()
-	}
-	r.Requests = append(r.Requests, request)
-}
-
-// Totals returns an audit span's latencies, without the one that is the whole request's.
-func Totals(attrs pcommon.Map) (totals []incident.Total) {
-	prefix, suffix, _ := strings.Cut(attr.LatencyMS, "NAME")
-	for key, millis := range attrs.All() {
-		if name, ok := strings.CutPrefix(key, prefix); ok && key != totalLatency {
-			totals = append(totals, incident.Total{Name: strings.TrimSuffix(name, suffix), Length: time.Duration(millis.Double() * float64(time.Millisecond))})
-		}
-	}
-	return totals
-}
-
 // readEventError finds etcd's error in the status of an audit event that failed.
-func (r *reader) readEventError(record *taggedRecord, fact incident.Fact) {
-	// The end of "etcdserver: " starts with a rarer letter, and so is quicker to rule out.
-	if !record.isFailed || !strings.Contains(fact.Line.Text, "ver: ") {
+func (r *reader) readEventError(record *taggedRecord) {
+	if !record.isFailed {
 		return
 	}
-	if fault, quoted := etcd.FaultIn(fact.Line.Text); fault != etcd.NoFault {
-		r.addFault(fact, fault, quoted)
+	// The end of "etcdserver: " starts with a rarer letter, and so is quicker to rule out.
+	line := record.quote()
+	if !strings.Contains(line, "ver: ") {
+		return
+	}
+	if fault, quoted := etcd.FaultIn(line); fault != etcd.NoFault {
+		r.addFault(r.factOf(record), fault, quoted)
 	}
 }

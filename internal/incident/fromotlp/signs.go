@@ -24,7 +24,7 @@ func (r *reader) addSign(sign incident.Sign) {
 
 // readSign goes by a record's text, not its severity: in the JSON format a warning is an info line.
 func (r *reader) readSign(record *taggedRecord) {
-	attrs, body := record.Attributes(), record.Body().Str()
+	attrs, body := record.attrs, record.body
 	said := decode.MessageOf(body)
 	pair := func(key string) string { return text(attrs, key) }
 	fault, quoted := etcd.FaultIn(body)

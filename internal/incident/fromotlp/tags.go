@@ -7,6 +7,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/klogtrace/klogtrace/internal/decode"
+	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
@@ -24,7 +25,10 @@ type tags struct {
 	file       string
 	line, part int
 
-	isEvent, isServed, isFailed, isEscaped, hasAuditID, hasSpan bool
+	isEvent, isServed, isFailed, isEscaped, hasAuditID, hasSpan, isAnnotated bool
+
+	// event is set for one from a saved log, of which no record or span is built.
+	event *audit.Event
 }
 
 func tagsOf(attrs pcommon.Map) (t tags) {
@@ -92,9 +96,20 @@ func (t *tags) PutInt(key string, value int64) {
 
 // PutDouble implements telemetry.Attributes.
 func (t *tags) PutDouble(key string, value float64) {
-	if key == attr.RequestDurationMS {
+	switch key {
+	case attr.RequestDurationMS:
 		t.latency, t.isServed = time.Duration(value*float64(time.Millisecond)), true
+	case totalLatency:
+		t.isAnnotated = true
 	}
+}
+
+func (t *tags) target() apipath.Target {
+	if t.event != nil && t.event.Path == t.path { // a very long path is cut in the tags
+		return t.event.Target
+	}
+	target, _ := apipath.ParseURL(t.path)
+	return target
 }
 
 // describe fills in what the tags say of a request, whose text is then theirs until it is detached.
@@ -102,7 +117,7 @@ func (t *tags) PutDouble(key string, value float64) {
 func (r *reader) describe(request *incident.Request, t *tags) bool {
 	request.Method, request.Status = t.method, t.status
 	request.User, request.UserAgent, request.Address = t.user, t.userAgent, t.address
-	request.Target, _ = apipath.ParseURL(t.path)
+	request.Target = t.target()
 	// The server's own requests show its version, and a kubelet is never newer.
 	if program, version, _ := strings.Cut(t.userAgent, "/"); program == "kubelet" || program == decode.APIServer {
 		r.Minor = max(r.Minor, minorOf(version))

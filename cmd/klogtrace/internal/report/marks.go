@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/klogtrace/klogtrace/internal/incident"
@@ -97,7 +98,9 @@ func (m *marks) addPulses(pulses []incident.Pulse) {
 			m.cut = true
 			continue
 		}
-		m.tenures[lease] = append(own, tenure{p.Fact, p.Client})
+		next := tenure{p.Fact, p.Client.Clone()}
+		next.Line.Text = strings.Clone(p.Line.Text)
+		m.tenures[lease] = append(own, next)
 	}
 }
 

@@ -97,12 +97,8 @@ func (f File) name(source *incident.Source) {
 }
 
 // Evidence returns what a batch of the file's entries shows.
-func (f File) Evidence(batch *telemetry.Batch, keep fromotlp.Keep) (all []*incident.Evidence) {
-	resource := f.Resource(nil)
-	for _, group := range batch.Traces(resource, telemetry.StepSpans).ResourceSpans().All() {
-		all = append(all, fromotlp.Spans(group, keep))
-	}
-	all = append(all, fromotlp.SavedRecords(batch.Entries(), resource, f.Name, keep)...)
+func (f File) Evidence(batch *telemetry.Batch, keep fromotlp.Keep) []*incident.Evidence {
+	all := fromotlp.Saved(batch, f.Resource(nil), f.Name, keep)
 	for _, e := range all {
 		f.name(&e.Source)
 	}

@@ -1,0 +1,79 @@
+package fromotlp
+
+import (
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
+	"github.com/klogtrace/klogtrace/internal/telemetry"
+)
+
+var totalLatency = attr.Latency("total")
+
+func (r *reader) readAuditSpan(request *incident.Request, span ptrace.Span) {
+	t := tagsOf(span.Attributes())
+	r.Audited.Cover(incident.Instant(request.End))
+	if !r.describe(request, &t) || !isClientsWait(request, t.path) {
+		return
+	}
+	request.Seen, request.Timeout = incident.AsAuditEvent, timeoutOf(t.query)
+	request.Name, request.SpanID, request.Failure = span.Name(), span.SpanID(), span.Status().Message()
+	if r.keep.Detail {
+		request.Totals = Totals(span.Attributes())
+	}
+	r.addAudited(request, &t)
+}
+
+// addSavedEvent adds at once what the event's span and its record would show together.
+func (r *reader) addSavedEvent(lent *incident.Request, record *taggedRecord) {
+	request, event := new(*lent), record.event
+	request.Period = incident.Period{Start: event.Received, End: event.Received.Add(event.Duration())}
+	request.ID, request.Line.Text = factID("", 0, record.spanID), strings.Clone(request.Line.Text)
+	request.Seen = incident.AsAuditEvent | incident.AsPart
+	request.Name, request.Failure = telemetry.EventName(event), telemetry.EventFailure(event)
+	r.addDetail(request, record)
+	if r.keep.Detail {
+		attrs := pcommon.NewMap()
+		telemetry.PutEventRecord(attrs, event)
+		request.Totals = Totals(attrs)
+	}
+	r.addAudited(request, &record.tags)
+}
+
+// addAudited adds a request with what only its audit event says: where its time went.
+func (r *reader) addAudited(request *incident.Request, t *tags) {
+	detach(request)
+	request.Audited, request.Abandoned = true, ranOut(request.Failure)
+	request.Webhook = strings.Clone(t.webhook)
+	phase := t.phase
+	// With no annotations, a write whose webhook failed is taken to have waited for that.
+	if !t.isAnnotated && request.Webhook != "" && request.IsSlow() {
+		phase = attr.PhaseAdmission
+	}
+	switch phase {
+	case attr.PhaseAdmission:
+		request.AuditedInWebhooks = request.Duration()
+	case attr.PhaseQueue:
+		request.InQueue = request.Duration()
+	case attr.PhaseStorage:
+		request.InStorage = request.Duration()
+	case attr.PhaseResponse:
+		request.InResponse = request.Duration()
+	}
+	r.Requests = append(r.Requests, request)
+}
+
+// Totals returns an audit span's latencies, without the one that is the whole request's.
+func Totals(attrs pcommon.Map) (totals []incident.Total) {
+	prefix, suffix, _ := strings.Cut(attr.LatencyMS, "NAME")
+	for key, millis := range attrs.All() {
+		if name, ok := strings.CutPrefix(key, prefix); ok && key != totalLatency {
+			totals = append(totals, incident.Total{Name: strings.TrimSuffix(name, suffix), Length: time.Duration(millis.Double() * float64(time.Millisecond))})
+		}
+	}
+	return totals
+}

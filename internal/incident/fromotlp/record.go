@@ -1,0 +1,98 @@
+package fromotlp
+
+import (
+	"cmp"
+	"strings"
+	"unicode/utf8"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog"
+
+	"github.com/klogtrace/klogtrace/internal/format/audit"
+	"github.com/klogtrace/klogtrace/internal/incident"
+)
+
+// maxQuote bounds, in bytes, a line that is cited.
+const maxQuote = 1500
+
+// taggedRecord is what is read of a log record.
+type taggedRecord struct {
+	tags
+	body, severity string
+	hasSeverity    bool
+	at             pcommon.Timestamp
+	traceID        pcommon.TraceID
+	spanID         pcommon.SpanID
+	// attrs is not set for a saved event.
+	attrs pcommon.Map
+}
+
+func (record *taggedRecord) load(from plog.LogRecord) {
+	*record = taggedRecord{
+		tags: tagsOf(from.Attributes()), attrs: from.Attributes(), body: from.Body().Str(),
+		severity: from.SeverityText(), hasSeverity: from.SeverityNumber() != plog.SeverityNumberUnspecified,
+		at: from.Timestamp(), traceID: from.TraceID(), spanID: from.SpanID(),
+	}
+}
+
+// factOf returns the record's fact, for evidence that is kept.
+func (r *reader) factOf(record *taggedRecord) incident.Fact {
+	fact := r.lentFact(record)
+	record.keep(&fact)
+	return fact
+}
+
+// lentFact has no id, and its text is still the record's. That is enough for a pulse, which is all that most requests give.
+func (r *reader) lentFact(record *taggedRecord) incident.Fact {
+	if record.file != r.file {
+		r.file = strings.Clone(record.file)
+	}
+	at := record.at.AsTime()
+	line := incident.Line{File: r.file, Number: record.line, Time: at, Severity: record.severity, Text: record.quote()}
+	return incident.Fact{Period: incident.Instant(at), Line: line}
+}
+
+// keep gives a lent fact its id, and its own text.
+func (record *taggedRecord) keep(fact *incident.Fact) {
+	fact.ID = factID(record.body, record.at, record.spanID)
+	fact.Line.Text = strings.Clone(fact.Line.Text)
+}
+
+// safeText returns the record's body, without the objects of an audit event.
+func (record *taggedRecord) safeText() string {
+	switch {
+	case record.event != nil:
+		return record.event.WithoutObjects(record.body)
+	case record.isEvent:
+		return audit.WithoutObjects(record.body)
+	default:
+		return record.body
+	}
+}
+
+// quote returns a part of the body that a search of the record's file finds.
+func (record *taggedRecord) quote() string {
+	line, _, _ := strings.Cut(record.safeText(), "\n")
+	if record.isEscaped {
+		line = cmp.Or(longestUnescaped(line), line)
+	}
+	if len(line) <= maxQuote {
+		return line
+	}
+	end := maxQuote
+	for end > 0 && !utf8.RuneStart(line[end]) {
+		end--
+	}
+	return line[:end]
+}
+
+// longestUnescaped returns the longest run that no wrapper would have escaped.
+func longestUnescaped(line string) (longest string) {
+	isEscaped := func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\<>&`, r) }
+	for run := range strings.FieldsFuncSeq(line, isEscaped) {
+		if len(run) > len(longest) {
+			longest = run
+		}
+	}
+	return longest
+}
