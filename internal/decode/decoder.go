@@ -168,7 +168,9 @@ func (d *Decoder) record(r *frame.Record) {
 		e.Body, e.Origin = text, r.Origin
 		e.Part++
 	} else {
-		*e = Entry{Source: h.name, Origin: r.Origin, Body: text, Escaped: r.Escaped, Pairs: e.Pairs[:0]}
+		pairs := e.Pairs[:0]
+		*e = Entry{} // a literal with fields would be built elsewhere, and copied
+		e.Source, e.Origin, e.Body, e.Escaped, e.Pairs = h.name, r.Origin, text, r.Escaped, pairs
 		d.parse(h, r, e)
 		d.count(e)
 		if r.More || len(e.Body) > MaxBody {

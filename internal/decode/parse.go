@@ -43,9 +43,9 @@ func (d *Decoder) parse(h *writerHistory, r *frame.Record, e *Entry) {
 		e.Time = h.clock.ZonedStart(start, 0, printed)
 	} else if e.Severity != 0 {
 		if structured {
-			e.Message = message.Structured(text, e.Pairs)
+			e.Message.ReadStructured(text, e.Pairs)
 		} else {
-			e.Message = message.Plain(text)
+			e.Message.ReadPlain(text)
 		}
 		h.linkMessage(e)
 		d.watchVerbosity(e, text, structured)

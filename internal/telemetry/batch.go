@@ -29,8 +29,10 @@ const (
 type Batch struct {
 	entries []decode.Entry
 	pairs   []klog.Pair
-	items   int
-	text    int
+	// withSpans indexes the entries that give spans, so that Traces need not visit the many others.
+	withSpans []int
+	items     int
+	text      int
 }
 
 // Add keeps a copy of the entry.
@@ -39,9 +41,13 @@ func (b *Batch) Add(e *decode.Entry) {
 	b.pairs = append(b.pairs, e.Pairs...)
 	b.entries[len(b.entries)-1].Pairs = b.pairs[len(b.pairs)-len(e.Pairs):]
 	b.items, b.text = b.items+1, b.text+len(e.Body)
+	if !e.HasSpans() {
+		return
+	}
+	b.withSpans = append(b.withSpans, len(b.entries)-1)
 	if e.Block != nil {
 		b.items += len(e.Block.Items)
-	} else if e.HasSpans() {
+	} else {
 		b.items++
 	}
 }
@@ -70,7 +76,7 @@ func (b *Batch) Entries() []decode.Entry {
 func (b *Batch) Reset() {
 	clear(b.entries)
 	clear(b.pairs)
-	*b = Batch{entries: b.entries[:0], pairs: b.pairs[:0]}
+	*b = Batch{entries: b.entries[:0], pairs: b.pairs[:0], withSpans: b.withSpans[:0]}
 }
 
 // Logs builds one record for each entry. fileName may be empty.
@@ -108,7 +114,7 @@ func (b *Batch) Traces(resource pcommon.Resource, steps Steps) ptrace.Traces {
 		}
 		return scope.Spans()
 	}}
-	for i := range b.entries {
+	for _, i := range b.withSpans {
 		switch e := &b.entries[i]; {
 		case e.Block != nil:
 			addBlock(groups.of(WriterOf(e)), e, steps)

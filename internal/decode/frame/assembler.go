@@ -67,9 +67,11 @@ func (f *Framer) assemblerFor(l *Line) *assembler {
 	return a
 }
 
-func (a *assembler) begin(l *Line, header klog.Header, body string) {
+func (a *assembler) begin(l *Line, header *klog.Header, body string) {
 	a.open, a.first = true, l.Text
-	a.record = Record{Line: *l, Header: header}
+	a.record.Line = *l
+	a.record.Header = *header
+	a.record.More, a.record.Rest = false, false
 	a.record.Text, a.record.Source = body, a.name
 	a.blanks, a.age, a.shape, a.overflowed = 0, 0, unknown, ""
 	a.inValue = strings.HasPrefix(body, `"`) && klog.OpensValue(body)

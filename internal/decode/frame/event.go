@@ -27,7 +27,7 @@ func limitOf(start []byte) int {
 // startEvent sends on an audit event, which no later line continues.
 func (f *Framer) startEvent(l *Line) {
 	f.lined = f.lined || !l.whole
-	f.start(l, klog.Header{}, l.Text)
+	f.start(l, &klog.Header{}, l.Text)
 	f.close(f.recent)
 }
 

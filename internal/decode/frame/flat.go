@@ -14,7 +14,7 @@ const maxQuoted = MaxRecord / 8
 
 // mayBeFlat reports whether more records can follow on a line. A client can put a header in the
 // middle of a line, but cannot remove the padding from the real one, or come before the log's first line.
-func (f *Framer) mayBeFlat(header klog.Header) bool {
+func (f *Framer) mayBeFlat(header *klog.Header) bool {
 	return header.Squeezed || !f.lined
 }
 
@@ -60,7 +60,7 @@ func (f *Framer) startsFlat(text string) bool {
 		return !f.lined && klog.StartsJSON(text)
 	}
 	header, _, _ := klog.ParseHeader(text[at:])
-	return f.mayBeFlat(header)
+	return f.mayBeFlat(&header)
 }
 
 // isFlatAfterJunk tells the text before a flattened log, which is a record, from a line's prefix.

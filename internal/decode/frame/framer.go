@@ -139,7 +139,7 @@ func (f *Framer) route(l *Line) {
 			return
 		}
 		if header, body, ok := klog.ParseHeader(l.Text); ok {
-			f.startKlog(l, header, body)
+			f.startKlog(l, &header, body)
 			return
 		}
 		if marker := traceblock.Marker(l.Text); marker != "" {
@@ -172,7 +172,7 @@ func (f *Framer) peel(l *Line) bool {
 	return unwrap.Peel(&l.Line) || !f.isFlatAfterJunk(l) && f.prefixes.Peel(&l.Line)
 }
 
-func (f *Framer) startKlog(l *Line, header klog.Header, body string) {
+func (f *Framer) startKlog(l *Line, header *klog.Header, body string) {
 	if !l.whole && f.mayBeFlat(header) && f.splitFlat(l) {
 		return
 	}
@@ -180,7 +180,7 @@ func (f *Framer) startKlog(l *Line, header klog.Header, body string) {
 	f.start(l, header, body)
 }
 
-func (f *Framer) start(l *Line, header klog.Header, body string) {
+func (f *Framer) start(l *Line, header *klog.Header, body string) {
 	a := f.assemblerFor(l)
 	f.close(a)
 	a.begin(l, header, body)
@@ -203,7 +203,7 @@ func (f *Framer) startBareBlock(l *Line, marker string) {
 			return
 		}
 	}
-	f.start(l, klog.Header{}, l.Text)
+	f.start(l, &klog.Header{}, l.Text)
 }
 
 // other takes a line that starts no record.
@@ -226,7 +226,7 @@ func (f *Framer) other(l *Line) {
 	if isBlank(l.Text) {
 		return
 	}
-	f.start(l, klog.Header{}, l.Text)
+	f.start(l, &klog.Header{}, l.Text)
 	if !l.cut && !startsCrash(l.Text) {
 		f.close(f.recent)
 	}

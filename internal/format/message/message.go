@@ -48,25 +48,26 @@ type Message struct {
 	Webhook string
 }
 
-// Structured reads a record that has a message and pairs.
-func Structured(text string, pairs []klog.Pair) Message {
+// ReadStructured fills in an empty Message from a record that has a message and pairs.
+// A Message is large, and most records leave it empty, so none is returned by value.
+func (m *Message) ReadStructured(text string, pairs []klog.Pair) {
 	get := func(key string) string { return klog.Lookup(pairs, key) }
-	var m Message
 	switch text {
 	case "HTTP":
-		m = Message{Kind: Served, Verb: get("verb"), AuditID: get("audit-ID"), UserAgent: get("userAgent"), Client: host(get("srcIP"))}
+		*m = Message{Kind: Served, Verb: get("verb"), AuditID: get("audit-ID"), UserAgent: get("userAgent"), Client: host(get("srcIP"))}
 		m.Method = traceblock.MethodOfVerb(m.Verb)
 		m.Path, m.Query = apipath.SplitURI(get("URI"))
 		m.Status, _ = strconv.Atoi(get("resp")) // a hijacked connection has none
 		m.Elapsed = duration(get("latency"))
 	case "Post-timeout activity":
-		m = Message{Kind: PostTimeout, Method: get("method"), Path: get("path"), Elapsed: duration(get("timeElapsed"))}
+		*m = Message{Kind: PostTimeout, Method: get("method"), Path: get("path"), Elapsed: duration(get("timeElapsed"))}
 	case "Timeout or abort while handling":
-		m = Message{Kind: Aborted, Method: get("method"), AuditID: get("auditID")}
+		*m = Message{Kind: Aborted, Method: get("method"), AuditID: get("auditID")}
 		m.Path, m.Query = apipath.SplitURI(get("URI"))
 	default:
-		if m = Plain(text); m.Kind == Other {
-			m = Plain(get("err"))
+		m.ReadPlain(text)
+		if m.Kind == Other {
+			m.ReadPlain(get("err"))
 		}
 		for _, key := range [...]string{"auditID", "audit-ID"} {
 			if m.AuditID == "" {
@@ -74,45 +75,44 @@ func Structured(text string, pairs []klog.Pair) Message {
 			}
 		}
 	}
-	return m
 }
 
-// Plain reads a record of free text.
-func Plain(text string) Message {
+// ReadPlain fills in an empty Message from a record of free text.
+func (m *Message) ReadPlain(text string) {
 	if rest, ok := strings.CutPrefix(text, "post-timeout activity - time-elapsed: "); ok {
 		elapsed, rest, _ := strings.Cut(rest, ", ")
 		method, rest, _ := strings.Cut(rest, " ")
 		if path, _, ok := klog.CutQuoted(rest); ok {
-			return Message{Kind: PostTimeout, Method: method, Path: path, Elapsed: duration(elapsed)}
+			*m = Message{Kind: PostTimeout, Method: method, Path: path, Elapsed: duration(elapsed)}
+			return
 		}
 	}
 	if rest, ok := strings.CutPrefix(text, "timeout or abort while handling: method="); ok {
 		method, rest, _ := strings.Cut(rest, " URI=")
 		if uri, rest, ok := klog.CutQuoted(rest); ok {
-			m := Message{Kind: Aborted, Method: method}
+			m.Kind, m.Method = Aborted, method
 			m.Path, m.Query = apipath.SplitURI(uri)
 			m.AuditID, _, _ = klog.CutQuoted(strings.TrimPrefix(rest, " audit-ID="))
-			return m
+			return
 		}
 	}
-	if m, ok := oldRequestLog(text); ok {
-		return m
+	if !m.readOldRequestLog(text) {
+		m.Kind, m.Webhook = webhook(text)
 	}
-	return webhook(text)
 }
 
-// oldRequestLog reads "METHOD URI: (LATENCY) STATUS [AGENT IP:PORT]", as printed up to 1.18.
-func oldRequestLog(text string) (Message, bool) {
-	method, rest, _ := strings.Cut(text[:min(len(text), len("OPTIONS /"))], " ")
-	if !strings.HasPrefix(rest, "/") || strings.Trim(method, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "" {
-		return Message{}, false
+// readOldRequestLog reads "METHOD URI: (LATENCY) STATUS [AGENT IP:PORT]", as printed up to 1.18, and reports whether text is that.
+func (m *Message) readOldRequestLog(text string) bool {
+	method := leadingCapitals(text)
+	if len(method) > len("OPTIONS") || !strings.HasPrefix(text[len(method):], " /") {
+		return false
 	}
 	uri, rest, _ := strings.Cut(text[len(method)+1:], ": (")
 	latency, rest, ok := strings.Cut(rest, ") ")
 	if !ok || duration(latency) == 0 {
-		return Message{}, false
+		return false
 	}
-	m := Message{Kind: Served, Method: method, Elapsed: duration(latency)}
+	m.Kind, m.Method, m.Elapsed = Served, method, duration(latency)
 	m.Path, m.Query = apipath.SplitURI(uri)
 	m.Status, _ = strconv.Atoi(rest[:min(len(rest), len("200"))]) // "hijacked" stands here for a stream
 	rest, closed := strings.CutSuffix(strings.TrimSpace(rest), "]")
@@ -122,25 +122,37 @@ func oldRequestLog(text string) (Message, bool) {
 			m.UserAgent, m.Client = client[:space], host(client[space+1:])
 		}
 	}
-	return m, true
+	return true
 }
 
-func webhook(text string) Message {
-	for _, policy := range [...]string{"Failed calling webhook, failing open ", "Failed calling webhook, failing closed "} {
-		if rest, ok := strings.CutPrefix(text, policy); ok {
-			name, _, _ := strings.Cut(rest, ":")
-			return Message{Kind: WebhookFailed, Webhook: name}
+func leadingCapitals(text string) string {
+	n := 0
+	for n < len(text) && text[n] >= 'A' && text[n] <= 'Z' {
+		n++
+	}
+	return text[:n]
+}
+
+func webhook(text string) (kind Kind, name string) {
+	if rest, ok := strings.CutPrefix(text, "Failed calling webhook, failing "); ok {
+		policy, rest, found := strings.Cut(rest, " ")
+		if found && (policy == "open" || policy == "closed") {
+			name, _, _ = strings.Cut(rest, ":")
+			return WebhookFailed, name
 		}
 	}
 	if rest, ok := strings.CutPrefix(text, "rejected by webhook "); ok {
-		name, _, _ := klog.CutQuoted(rest)
-		return Message{Kind: WebhookRejected, Webhook: name}
+		name, _, _ = klog.CutQuoted(rest)
+		return WebhookRejected, name
+	}
+	if strings.IndexByte(text, '"') < 0 { // as in most lines, and found faster than the phrase
+		return Other, ""
 	}
 	if _, rest, ok := strings.Cut(text, `failed calling webhook "`); ok {
-		name, _, _ := strings.Cut(rest, `"`)
-		return Message{Kind: WebhookMentioned, Webhook: name}
+		name, _, _ = strings.Cut(rest, `"`)
+		return WebhookMentioned, name
 	}
-	return Message{}
+	return Other, ""
 }
 
 func host(address string) string {

@@ -11,11 +11,13 @@ import (
 	"github.com/klogtrace/klogtrace/internal/format/klog"
 )
 
-func read(body string) Message {
+func read(body string) (m Message) {
 	if text, pairs, ok := klog.AppendPairs(nil, body); ok {
-		return Structured(text, pairs)
+		m.ReadStructured(text, pairs)
+	} else {
+		m.ReadPlain(body)
 	}
-	return Plain(body)
+	return m
 }
 
 var known = map[string]Message{
@@ -56,6 +58,6 @@ func FuzzRead(f *testing.F) {
 func BenchmarkPlain(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
-		Plain("apiserver was unable to write a JSON response: http: Handler timeout")
+		new(Message).ReadPlain("apiserver was unable to write a JSON response: http: Handler timeout")
 	}
 }

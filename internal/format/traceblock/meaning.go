@@ -39,9 +39,22 @@ var phaseByName = map[string]string{
 	"SerializeObject":                      attr.PhaseResponse,
 }
 
-var methodByHandler = map[string]string{
-	"Get": http.MethodGet, "List": http.MethodGet, "WatchList": http.MethodGet, "Create": http.MethodPost,
-	"Update": http.MethodPut, "Patch": http.MethodPatch, "Delete": http.MethodDelete,
+// methodOfHandler returns "" for a name that is no handler's.
+func methodOfHandler(name string) string {
+	switch name {
+	case "Get", "List", "WatchList":
+		return http.MethodGet
+	case "Create":
+		return http.MethodPost
+	case "Update":
+		return http.MethodPut
+	case "Patch":
+		return http.MethodPatch
+	case "Delete":
+		return http.MethodDelete
+	default:
+		return ""
+	}
 }
 
 // Phase says where the time of the item at index i went, or "" if that is not known.
@@ -79,7 +92,7 @@ func (it *Item) IsWebhookCall() bool {
 
 // IsRequest reports whether the item is the trace of an API request's handler.
 func (it *Item) IsRequest() bool {
-	return it.Kind == Root && it.Path() != "" && (methodByHandler[it.Operation()] != "" || it.Field("verb") != "")
+	return it.Kind == Root && it.Path() != "" && (methodOfHandler(it.Operation()) != "" || it.Field("verb") != "")
 }
 
 // Operation is the item's name without the path, type or key that names held up to 1.15.
@@ -87,18 +100,22 @@ func (it *Item) Operation() string {
 	if it.Kind == Step || len(it.Fields) > 0 {
 		return it.Name
 	}
-	if operation, _, ok := strings.Cut(it.Name, " /"); ok && methodByHandler[operation] != "" {
+	return oldOperation(it.Name)
+}
+
+func oldOperation(name string) string {
+	if operation, _, ok := strings.Cut(name, " /"); ok && methodOfHandler(operation) != "" {
 		return operation
 	}
-	if at := strings.Index(it.Name, " etcd3: "); at >= 0 {
-		return it.Name[:at+len(" etcd3")]
+	if at := strings.Index(name, " etcd3: "); at >= 0 {
+		return name[:at+len(" etcd3")]
 	}
-	return it.Name
+	return name
 }
 
 // Path returns the URL path of the request that the item served, or "".
 func (it *Item) Path() string {
-	if operation := it.Operation(); operation != it.Name && methodByHandler[operation] != "" {
+	if operation := it.Operation(); len(operation) < len(it.Name) && methodOfHandler(operation) != "" {
 		return it.Name[len(operation)+len(" "):]
 	}
 	return it.Field("url")
@@ -120,7 +137,7 @@ func (it *Item) StorageKey() string {
 func (it *Item) Method() string {
 	switch {
 	case it.IsRequest():
-		if method := methodByHandler[it.Operation()]; method != "" {
+		if method := methodOfHandler(it.Operation()); method != "" {
 			return method
 		}
 		return MethodOfVerb(it.Field("verb"))

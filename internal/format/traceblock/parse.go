@@ -18,9 +18,9 @@ func Parse(text string) (*Block, bool) {
 		return nil, false
 	}
 	number, _ := strconv.ParseInt(marker[len(markerOpen):len(marker)-len("]:")], 10, 64) // Marker checked it
-	p := parser{block: &Block{Number: number}}
+	p := parser{block: &Block{Number: number}, open: NoParent}
 	p.total, p.hasEnd = Ends(text, marker)
-	p.block.Items = make([]Item, 0, min(max(strings.Count(text, marker)-1, 1), MaxItems)) // END is no item
+	p.block.Items = make([]Item, 0, likelyItems(text, marker))
 
 	rest, more := text[len(marker):], true
 	var piece string
@@ -38,6 +38,15 @@ func Parse(text string) (*Block, bool) {
 	return p.block, true
 }
 
+// likelyItems says how many items to make room for. In a short block a line break follows each, which is fastest to count.
+func likelyItems(text, marker string) int {
+	const short = 8
+	if breaks := strings.Count(text, "\n"); breaks > 0 && breaks <= short {
+		return breaks
+	}
+	return min(max(strings.Count(text, marker)-1, 1), MaxItems) // END is no item
+}
+
 // cutPiece returns the text up to the next marker, without what a log viewer put before that on its line.
 func cutPiece(text, marker string) (piece, rest string, more bool) {
 	piece, rest, more = strings.Cut(text, marker)
@@ -49,7 +58,8 @@ func cutPiece(text, marker string) (piece, rest string, more bool) {
 
 type parser struct {
 	block *Block
-	open  []int // the traces that enclose the next item
+	open  int // the innermost trace that encloses the next item, or NoParent
+	depth int // how many enclose it
 
 	total     time.Duration
 	hasEnd    bool
@@ -101,7 +111,7 @@ func (p *parser) item(piece string) {
 	}
 	p.add(Item{Kind: kind, Name: name, Fields: splitFields(fields), clock: tail.clock, length: tail.length})
 	for range tail.closes {
-		if len(p.open) == 0 || p.block.Items[p.open[len(p.open)-1]].Kind == Root {
+		if p.depth == 0 || p.block.Items[p.open].Kind == Root {
 			p.block.Incomplete = true
 			break
 		}
@@ -125,32 +135,29 @@ func (p *parser) oldStep(piece string) {
 
 func (p *parser) add(it Item) {
 	b := p.block
-	if len(b.Items) >= MaxItems || len(p.open) > MaxDepth {
+	if len(b.Items) >= MaxItems || p.depth > MaxDepth {
 		b.Incomplete, b.OverLimit = true, true
 		return
 	}
-	it.Parent, it.next = NoParent, len(b.Items)+1
-	if len(p.open) > 0 {
-		it.Parent = p.open[len(p.open)-1]
-	}
+	it.Parent, it.next = p.open, len(b.Items)+1
 	if it.Kind != Step {
-		p.open = append(p.open, len(b.Items))
+		p.open, p.depth = len(b.Items), p.depth+1
 	}
 	b.Items = append(b.Items, it)
 }
 
 func (p *parser) closeTrace() {
-	last := len(p.open) - 1
-	p.block.Items[p.open[last]].next = len(p.block.Items)
-	p.open = p.open[:last]
+	trace := &p.block.Items[p.open]
+	trace.next = len(p.block.Items)
+	p.open, p.depth = trace.Parent, p.depth-1
 }
 
 func (p *parser) finish() {
 	b := p.block
-	if !p.hasStart || len(p.open) != 1 || !p.hasEnd && !p.hasOffset {
+	if !p.hasStart || p.depth != 1 || !p.hasEnd && !p.hasOffset {
 		b.Incomplete = true
 	}
-	for len(p.open) > 0 {
+	for p.depth > 0 {
 		p.closeTrace()
 	}
 

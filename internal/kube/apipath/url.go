@@ -107,5 +107,10 @@ func IsName(s string) bool {
 // isBroken reports whether a name holds what a terminal adds where it wraps a line: a line break, padding or its frame.
 func isBroken(name string) bool {
 	const firstFrame, lastFrame = '\u2500', '\u257f'
-	return strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || firstFrame <= r && r <= lastFrame })
+	for _, r := range name {
+		if r <= ' ' || firstFrame <= r && r <= lastFrame {
+			return true
+		}
+	}
+	return false
 }

@@ -52,7 +52,7 @@ func (c *clues) readAttributes(attrs pcommon.Map) {
 		case key == attr.LogPart:
 			c.isLaterPart = value.Int() > 1
 		case value.Type() == pcommon.ValueTypeStr:
-			c.read(key, value.Str())
+			c.read(key, value)
 		case value.Type() == pcommon.ValueTypeMap:
 			// The JSON format writes a reference as an object.
 			namespace, hasNamespace := value.Map().Get("namespace")
@@ -65,49 +65,50 @@ func (c *clues) readAttributes(attrs pcommon.Map) {
 	}
 }
 
-func (c *clues) read(key, value string) {
+// read takes a text attribute. Its value is fetched only if the key is a clue, which most are not.
+func (c *clues) read(key string, value pcommon.Value) {
 	switch key {
 	case attr.CodeFilePath, attr.LogFileName, attr.TraceItem, attr.TracePhase, attr.HTTPRequestMethod: // common, and no clue
 	case attr.TraceName:
-		c.operation, c.isBlock = value, true
+		c.operation, c.isBlock = value.Str(), true
 	case attr.URLPath:
-		c.path = value
+		c.path = value.Str()
 	case "url", "path":
 		if c.path == "" {
-			c.path = value
+			c.path = value.Str()
 		}
 	case "URI", "requestURI", "http.target", "url.full", "http.url":
 		if c.path == "" {
-			c.path = pathOf(value)
+			c.path = pathOf(value.Str())
 		}
 	case attr.StorageKey:
-		c.key = value
+		c.key = value.Str()
 	case "key":
-		if isStorageCall(c.operation) || strings.HasPrefix(value, "/registry/") {
-			c.key = value
+		if isStorageCall(c.operation) || strings.HasPrefix(value.Str(), "/registry/") {
+			c.key = value.Str()
 		}
 	case attr.UserAgentOriginal, "user-agent", "userAgent", "http.user_agent":
-		c.userAgent = value
+		c.userAgent = value.Str()
 	case attr.ObjectName:
-		c.objectName = value
+		c.objectName = value.Str()
 	case "name":
-		c.name = value
+		c.name = value.Str()
 	case "namespace":
-		c.namespace = value
+		c.namespace = value.Str()
 	case "group":
-		c.group = value
+		c.group = value.Str()
 	case "resource":
-		c.resource = value
+		c.resource = value.Str()
 	case "err", "error":
-		c.err = value
+		c.err = value.Str()
 	default:
-		if len(key) > longestReferenceKey {
+		if c.isBlock || len(key) > longestReferenceKey { // a block is about its path or its key alone
 			return
 		}
-		if namespace, name, found := strings.Cut(value, "/"); found {
+		if namespace, name, found := strings.Cut(value.Str(), "/"); found {
 			c.readReference(key, namespace, name)
 		} else {
-			c.readReference(key, "", value)
+			c.readReference(key, "", value.Str())
 		}
 	}
 }
