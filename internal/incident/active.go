@@ -17,28 +17,41 @@ func (a *Analyzer) Stalled(now time.Time) map[string]bool {
 			if i.Cause.Name == causeClient {
 				continue
 			}
-			for _, own := range groupBy(i.Requests, func(r *Request) string { return r.Writer.ID }) {
-				stalled[own[0].Writer.ID] = stalled[own[0].Writer.ID] || c.goesOn(i, own, now)
+			for id, latest := range latestByServer(i.Requests) {
+				stalled[id] = stalled[id] || c.goesOn(i, latest, now)
 			}
 		}
 	}
 	return stalled
 }
 
-// goesOn takes one server's share of an incident's requests. A request is logged only when it ends, so the latest tells the most.
-func (c *cluster) goesOn(i *Incident, requests []*Request, now time.Time) bool {
-	var failed, answered, firstAnswered *Request
+// latestRequests sums up one server's share of an incident. A request is logged only when it ends, so the latest tells the most.
+type latestRequests struct {
+	failed, answered, firstAnswered *Request
+}
+
+func latestByServer(requests []*Request) map[string]*latestRequests {
+	byServer := map[string]*latestRequests{}
 	for _, r := range requests {
-		switch {
-		case r.wasRefused():
-			failed = lastOf(failed, r)
-		case r.Failure == "":
-			answered = lastOf(answered, r)
-			if firstAnswered == nil || r.End.Before(firstAnswered.End) {
-				firstAnswered = r
-			}
+		entry(byServer, r.Writer.ID).add(r)
+	}
+	return byServer
+}
+
+func (l *latestRequests) add(r *Request) {
+	switch {
+	case r.wasRefused():
+		l.failed = lastOf(l.failed, r)
+	case r.Failure == "":
+		l.answered = lastOf(l.answered, r)
+		if l.firstAnswered == nil || r.End.Before(l.firstAnswered.End) {
+			l.firstAnswered = r
 		}
 	}
+}
+
+func (c *cluster) goesOn(i *Incident, latest *latestRequests, now time.Time) bool {
+	failed, answered, firstAnswered := latest.failed, latest.answered, latest.firstAnswered
 	// A webhook or a full priority level lets others through all along.
 	hitsAll := i.Cause.Name != causeWebhook && i.Cause.Name != causeOverload
 	isLatest := func(r *Request, within time.Duration) bool {

@@ -66,15 +66,17 @@ type Line struct {
 // Fact is what all evidence has in common.
 type Fact struct {
 	Period
+	// Writer is set by the Analyzer.
+	Writer *Writer
+	// isLent says that the line's text is still a pulse's.
+	isLent bool
+	// isReported says that an incident which has it was reported. isAwaited is set, while facts are let go, if an open one has it.
+	isReported, isAwaited bool
+
+	arrived time.Time
 	// ID is the same for a fact that is delivered twice.
 	ID   uint64
 	Line Line
-	// Writer is set by the Analyzer.
-	Writer *Writer
-
-	arrived time.Time
-	// isLent says that the line's text is still a pulse's.
-	isLent bool
 }
 
 func (f *Fact) ownText() {

@@ -150,7 +150,8 @@ func (a *Analyzer) weigh() {
 }
 
 // quotes returns the text of every line that is held.
-func (a *Analyzer) quotes() (texts []*string) {
+func (a *Analyzer) quotes() []*string {
+	texts := make([]*string, 0, a.held)
 	for _, c := range a.clusters {
 		for _, r := range c.requests {
 			texts = append(texts, &r.Line.Text)

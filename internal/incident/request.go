@@ -43,11 +43,25 @@ const (
 
 // Request is what is known of one request. As evidence, it is one witness's share of that.
 type Request struct {
+	// What most steps of an analysis ask comes first, next to the Period, so that each reads little of a request's memory.
+	Seen Witness
+	// absorbed marks a second sight of another request.
+	absorbed bool
+	// cutOff marks a read that printed no failure, but ended while the server still stalled.
+	cutOff                     bool
+	countedSlow, countedFailed bool
+	// Abandoned says that it failed because its time ran out, or its client left.
+	Abandoned bool
+	// Flat says that it comes from a server before 1.26, whose storage and webhook calls are blocks of their own.
+	Flat     bool
+	HasSteps bool
+	// Failure is empty if the logs show none.
+	Failure string
+	// InStorage and InResponse are the longest stretch in each. InWebhooks and InQueue are totals.
+	InStorage, InResponse, InWebhooks, InQueue time.Duration
+	// AuditedInWebhooks is the audit log's total, which must not be added to a block's.
+	AuditedInWebhooks time.Duration
 	Fact
-	Seen    Witness
-	TraceID [16]byte
-	SpanID  [8]byte
-	Name    string
 
 	Method             string
 	Target             apipath.Target
@@ -57,34 +71,21 @@ type Request struct {
 	Status int
 	// Timeout is the query's ?timeout=, or zero if the query is unknown.
 	Timeout time.Duration
-	// Failure is empty if the logs show none.
-	Failure string
-	// Abandoned says that it failed because its time ran out, or its client left.
-	Abandoned bool
-
-	// Audited says that some of this comes from the audit log.
-	Audited bool
-	// Flat says that it comes from a server before 1.26, whose storage and webhook calls are blocks of their own.
-	Flat     bool
-	HasSteps bool
-	// InStorage and InResponse are the longest stretch in each. InWebhooks and InQueue are totals.
-	InStorage, InResponse, InWebhooks, InQueue time.Duration
-	// AuditedInWebhooks is the audit log's total, which must not be added to a block's.
-	AuditedInWebhooks time.Duration
 	// Webhook is the one that it waited for longest, and LongestCall that wait.
 	Webhook     string
 	LongestCall time.Duration
+
+	TraceID [16]byte
+	SpanID  [8]byte
+	Name    string
+	// Audited says that some of this comes from the audit log.
+	Audited bool
 
 	// Spans, Lines and Totals are for a person who looks into it.
 	Spans  []Span
 	Lines  []Line
 	Totals []Total
 
-	// absorbed marks a second sight of another request.
-	absorbed bool
-	// cutOff marks a read that printed no failure, but ended while the server still stalled.
-	cutOff                     bool
-	countedSlow, countedFailed bool
 	// weight is its bytes without its quotes, or zero if it has changed since it was weighed.
 	weight int
 }
@@ -188,7 +189,10 @@ func (r *Request) process() Client {
 
 // sender is who answers for the request: its user, or else its program.
 func (r *Request) sender() string {
-	return cmp.Or(r.User, r.Client())
+	if r.User != "" {
+		return r.User
+	}
+	return r.Client()
 }
 
 func (r *Request) isRead() bool {

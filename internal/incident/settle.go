@@ -130,31 +130,39 @@ func (a *Analyzer) settleCluster(name string, stale expiry, due func(*Incident, 
 		c.incidents, c.changed = c.analyse(), false
 		a.countRequests(c)
 	}
-	reported := map[*Fact]bool{}
+	var awaited []*Fact
 	c.incidents = slices.DeleteFunc(c.incidents, func(incident *Incident) bool {
 		facts := incident.facts()
-		isDue := due(incident, facts)
+		if !due(incident, facts) {
+			awaited = append(awaited, facts...)
+			return false
+		}
 		for _, f := range facts {
-			reported[f] = isDue || reported[f]
+			f.isReported = true
 		}
-		if isDue {
-			incident.markSettled()
-			incident.Cluster = name
-			call(a.options.Found, a.packer.withPlainClaims(incident))
-		}
-		return isDue
+		incident.markSettled()
+		incident.Cluster = name
+		call(a.options.Found, a.packer.withPlainClaims(incident))
+		return true
 	})
 	open := c.incidentTimes()
 	// What lies near an open incident is kept, since its diagnosis may rest on that.
 	overIf := func(isStale func(*Fact) bool) func(*Fact) bool {
 		return func(f *Fact) bool {
-			done, inIncident := reported[f]
-			return done || !inIncident && isStale(f) && !anyNear(open, f.Period, longestRequest)
+			return f.isReported || !f.isAwaited && isStale(f) && !anyNear(open, f.Period, longestRequest)
 		}
 	}
+	markAwaited(awaited, true)
 	a.drop(c, expiry{overIf(stale.evidence), overIf(stale.background)})
+	markAwaited(awaited, false)
 	if c.held() == 0 {
 		delete(a.clusters, name)
+	}
+}
+
+func markAwaited(facts []*Fact, isAwaited bool) {
+	for _, f := range facts {
+		f.isAwaited = isAwaited
 	}
 }
 
@@ -181,8 +189,8 @@ func (a *Analyzer) drop(c *cluster, over expiry) {
 }
 
 func (a *Analyzer) countRequests(c *cluster) {
-	for _, r := range counted(c.requests) {
-		if r.IsInternal() {
+	for _, r := range c.requests {
+		if !r.counts() || r.IsInternal() {
 			continue
 		}
 		if r.IsSlow() && !r.countedSlow {
@@ -214,7 +222,8 @@ func anyNear(times []Period, p Period, gap time.Duration) bool {
 	return at < len(times) && times[at].near(p, gap)
 }
 
-func (i *Incident) facts() (facts []*Fact) {
+func (i *Incident) facts() []*Fact {
+	facts := make([]*Fact, 0, len(i.Requests)+len(i.signs))
 	for _, r := range i.Requests {
 		facts = append(facts, &r.Fact)
 	}

@@ -76,7 +76,8 @@ func floods(requests []*Request) (troubles []*Incident) {
 	if len(troubles) == 0 {
 		return nil
 	}
-	sorted := slices.SortedFunc(slices.Values(requests), byStart)
+	sorted := slices.Clone(requests)
+	slices.SortFunc(sorted, byStart)
 	longest := slices.MaxFunc(requests, func(a, b *Request) int { return cmp.Compare(a.Duration(), b.Duration()) }).Duration()
 	for _, t := range troubles {
 		t.Requests = filter(startedIn(sorted, Period{t.Start.Add(-longest), t.End}), func(r *Request) bool { return r.near(t.Period, 0) })

@@ -4,6 +4,7 @@ package audit
 
 import (
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -173,13 +174,21 @@ func (e *Event) readStatus(s *scanner) {
 	for key, ok := s.firstKey(); ok; key, ok = s.nextKey() {
 		switch key {
 		case "code":
-			e.Status = int(gjson.Parse(s.raw()).Int())
+			e.Status = statusOf(s.raw())
 		case "message":
 			e.Message = s.str()
 		default:
 			s.skip()
 		}
 	}
+}
+
+// statusOf also takes a number that an export has quoted, or given a fraction.
+func statusOf(value string) int {
+	if status, err := strconv.Atoi(value); err == nil {
+		return status
+	}
+	return int(gjson.Parse(value).Int())
 }
 
 func (e *Event) readAnnotations(s *scanner) {

@@ -105,6 +105,9 @@ func LatencyNames() []string {
 
 // Phase names what took over half of the request's time, or is "".
 func (e *Event) Phase() (phase string) {
+	if len(e.Latencies) == 0 {
+		return ""
+	}
 	longest := e.Duration() / 2
 	spent := map[string]time.Duration{}
 	for _, l := range e.Latencies {
