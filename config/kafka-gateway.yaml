@@ -20,28 +20,30 @@ processors:
           - merge_maps(resource.attributes, scope.attributes, "upsert")
           - keep_keys(scope.attributes, [])
   kube_request:
+  # Joins the messages that different partitions have in hand, and each waits for the answer.
+  # An exporter's own batching would make the collector copy all data, to keep it apart from kube_stall's.
+  queue_batch:
+    wait_for_result: true
+    queue_size: 1000
+    num_consumers: 4
+    batch: {flush_timeout: 5ms, sizer: bytes, min_size: 100_000, max_size: 3_000_000}
 
 connectors:
   klog:
   kube_stall:
 
 # Kafka is the queue: an offset is committed only once the back ends have taken what came of it.
-# The batches join the messages that different partitions have in hand, and each waits for the answer.
 exporters:
   otlp_http/tempo:
     endpoint: ${env:TEMPO_URL:-http://localhost:4318}
     compression: ${env:SPAN_COMPRESSION:-zstd}
     compression_params: {level: 1}
-    sending_queue: &joined
-      wait_for_result: true
-      block_on_overflow: true
-      num_consumers: 4
-      batch: {flush_timeout: 5ms, sizer: bytes, min_size: 100_000, max_size: 3_000_000}
+    sending_queue: {enabled: false}
     retry_on_failure: {enabled: false}
   otlp_http/loki:
     endpoint: ${env:LOKI_URL:-http://localhost:3100/otlp}
     compression_params: {level: 1}
-    sending_queue: *joined
+    sending_queue: {enabled: false}
     retry_on_failure: {enabled: false}
   prometheus: {endpoint: "${env:LISTEN_HOST:-localhost}:${env:METRICS_PORT:-8889}"}
 
@@ -50,8 +52,8 @@ service:
     metrics: {readers: [{pull: {exporter: {prometheus: {host: "${env:LISTEN_HOST:-localhost}", port: "${env:OWN_METRICS_PORT:-8888}"}}}}]}
   pipelines:
     logs/kafka: {receivers: [kafka], processors: [memory_limiter, transform/resource], exporters: [klog]}
-    traces: {receivers: [klog], processors: [kube_request], exporters: [otlp_http/tempo, kube_stall]}
-    logs: {receivers: [klog], processors: [kube_request], exporters: [otlp_http/loki, kube_stall]}
+    traces: {receivers: [klog], processors: [queue_batch, kube_request], exporters: [otlp_http/tempo, kube_stall]}
+    logs: {receivers: [klog], processors: [queue_batch, kube_request], exporters: [otlp_http/loki, kube_stall]}
     traces/stalls: {receivers: [kube_stall], exporters: [otlp_http/tempo]}
     logs/stalls: {receivers: [kube_stall], exporters: [otlp_http/loki]}
     metrics/stalls: {receivers: [kube_stall], exporters: [prometheus]}

@@ -17,7 +17,10 @@ func (a *Analyzer) Stalled(now time.Time) map[string]bool {
 			if i.Cause.Name == causeClient {
 				continue
 			}
-			for id, latest := range latestByServer(i.Requests) {
+			if i.latest == nil {
+				i.latest = latestByServer(i.Requests)
+			}
+			for id, latest := range i.latest {
 				stalled[id] = stalled[id] || c.goesOn(i, latest, now)
 			}
 		}

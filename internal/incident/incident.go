@@ -39,6 +39,8 @@ type Incident struct {
 	signs   []*Sign
 	outages []*outage
 	losses  []*loss
+	// latest is what Stalled found of each server, by id.
+	latest map[string]*latestRequests
 }
 
 // family keeps apart the troubles that have separate evidence, even at the same time. Its zero value is the servers' own.

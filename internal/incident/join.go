@@ -31,19 +31,22 @@ func chain(troubles []*Incident, gap time.Duration) (chained []*Incident) {
 
 // placeLosses gives each loss to the incident that explains it. One that none explains is an incident itself, if it is proven.
 func placeLosses(incidents []*Incident, losses []*loss) []*Incident {
+	if len(losses) == 0 {
+		return chain(incidents, skew)
+	}
 	type attempt struct {
 		*Request
 		in *Incident
 	}
 	type asker struct {
-		lease  string
+		lease  leaseKey
 		client Client
 	}
 	attempts := map[asker][]attempt{}
 	for _, i := range incidents {
 		for _, r := range i.Requests {
 			if lease, isLease := r.lease(); isLease {
-				key := asker{lease.FullName(), r.process()}
+				key := asker{leaseKey{lease.Namespace, lease.Name}, r.process()}
 				attempts[key] = append(attempts[key], attempt{r, i})
 			}
 		}
@@ -52,7 +55,7 @@ func placeLosses(incidents []*Incident, losses []*loss) []*Incident {
 	for _, l := range losses {
 		l.doubted = l.doubted || slices.ContainsFunc(l.holes, func(hole Period) bool { return !anyCovers(incidents, hole) })
 		var askedIn []*Incident
-		for _, a := range attempts[asker{l.FullName(), l.client}] {
+		for _, a := range attempts[asker{l.key(), l.client}] {
 			// A holder that stopped asking early may only have turned to another server.
 			if waited := a.End.Sub(l.Start); waited > 0 && (l.proven || waited >= l.Deadline.Length*3/4) {
 				askedIn = append(askedIn, a.in)

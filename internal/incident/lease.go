@@ -58,6 +58,15 @@ func (l *Lease) FullName() string {
 	return l.Namespace + "/" + l.Name
 }
 
+// leaseKey is a lease's full name, with no text to be built.
+type leaseKey struct {
+	namespace, name string
+}
+
+func (l *Lease) key() leaseKey {
+	return leaseKey{l.Namespace, l.Name}
+}
+
 func (r *Request) lease() (lease apipath.Target, ok bool) {
 	return apipath.Lease(r.Target.Namespace, r.Target.Name), r.Target.IsLock(r.UserAgent) && !r.IsInternal()
 }
@@ -151,13 +160,21 @@ func pardonNodes(leases []*Lease) {
 // worstOfEach keeps the worst stretch of each lease, with the requests of all, and sorts them worst first.
 func worstOfEach(leases []*Lease) []*Lease {
 	var worst []*Lease
-	for _, same := range groupBy(leases, (*Lease).FullName) {
-		kept := *slices.MinFunc(same, worstFirst)
-		kept.Requests = nil
-		for _, l := range same {
-			kept.Requests = append(kept.Requests, l.Requests...)
+	byKey := make(map[leaseKey]*Lease, len(leases))
+	for _, l := range leases {
+		kept := byKey[l.key()]
+		if kept == nil {
+			kept = new(*l)
+			kept.Requests = slices.Clone(l.Requests)
+			byKey[l.key()], worst = kept, append(worst, kept)
+			continue
 		}
-		worst = append(worst, &kept)
+		if worstFirst(l, kept) < 0 {
+			earlier := kept.Requests
+			*kept = *l
+			kept.Requests = earlier
+		}
+		kept.Requests = append(kept.Requests, l.Requests...)
 	}
 	slices.SortFunc(worst, worstFirst)
 	return worst
@@ -165,6 +182,9 @@ func worstOfEach(leases []*Lease) []*Lease {
 
 func worstFirst(a, b *Lease) int {
 	share := func(l *Lease) float64 { return l.Duration().Seconds() / l.Deadline.Length.Seconds() }
-	return cmp.Or(slices.Index(Verdicts, b.Verdict)-slices.Index(Verdicts, a.Verdict),
-		cmp.Compare(share(b), share(a)), cmp.Compare(a.FullName(), b.FullName()))
+	order := cmp.Or(slices.Index(Verdicts, b.Verdict)-slices.Index(Verdicts, a.Verdict), cmp.Compare(share(b), share(a)))
+	if order != 0 {
+		return order
+	}
+	return cmp.Compare(a.FullName(), b.FullName())
 }

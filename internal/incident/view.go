@@ -31,15 +31,15 @@ func (i *Incident) viewLeases(judged []*Lease) {
 			stallOf[r] = s
 		}
 	}
-	lost := map[string]*Lease{}
+	lost := map[leaseKey]*Lease{}
 	for _, l := range filter(i.Leases, (*Lease).IsLost) {
-		lost[l.FullName()] = l
+		lost[l.key()] = l
 	}
 
-	shownLost := map[string]bool{}
+	shownLost := map[leaseKey]bool{}
 	for _, l := range judged {
 		// The audit log or the holder can show a loss that the requests alone do not.
-		if loss := lost[l.FullName()]; loss != nil && len(loss.Lines) > 0 && loss.near(l.Period, skew) {
+		if loss := lost[l.key()]; loss != nil && len(loss.Lines) > 0 && loss.near(l.Period, skew) {
 			l = l.asLikelyLost()
 		}
 		shown := map[*Writer]bool{}
@@ -49,13 +49,13 @@ func (i *Incident) viewLeases(judged []*Lease) {
 				s.Leases = append(s.Leases, l)
 			}
 		}
-		shownLost[l.FullName()] = shownLost[l.FullName()] || len(shown) > 0 && l.IsLost()
+		shownLost[l.key()] = shownLost[l.key()] || len(shown) > 0 && l.IsLost()
 	}
 	for _, s := range i.Stalls {
 		s.Leases = worstOfEach(s.Leases)
 	}
 	for _, l := range i.Leases {
-		if l.IsLost() && !shownLost[l.FullName()] {
+		if l.IsLost() && !shownLost[l.key()] {
 			i.OtherLeases = append(i.OtherLeases, l.asLikelyLost())
 		}
 	}
