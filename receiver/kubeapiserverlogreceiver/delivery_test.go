@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/consumer/consumererror"
 
+	"github.com/klogtrace/klogtrace/internal/collector/settings"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -105,6 +106,32 @@ func TestRestartsAndRotationsAtEveryKindOfCut(t *testing.T) {
 					h.append("0.log", text[cut:])
 					require.Equal(t, &logtest.Decode(text).Output, h.wait(pastFlush))
 				})
+			})
+		}
+	}
+}
+
+// A file that is rotated between the first poll's listing and its opening is missed by that poll, as one under another name is.
+func TestARotationInTheFirstPollCutsNothing(t *testing.T) {
+	text := logtest.CRI(100)(strings.Repeat(plainLine, 200) + wholeLog)
+	block := strings.Index(text, "I0407 09:43:17")
+	for _, ranBefore := range []bool{false, true} {
+		for cut := block; cut < len(text); cut += 41 {
+			withHarness(t, func(t *testing.T, h *harness) {
+				h.append("0.log", text[:cut/2])
+				if ranBefore {
+					h.start()
+					h.wait(time.Second)
+					h.stop()
+				}
+				h.append("0.log", text[cut/2:cut])
+				h.rotate("unlisted")
+				h.append("0.log", text[cut:])
+				h.append("0.log.20260407-094317", "")
+				h.start()
+				h.wait(settings.Tick * 3 / 2)
+				require.NoError(t, os.Rename(h.path("unlisted"), h.path("0.log.20260407-094317")))
+				require.Equal(t, &logtest.Decode(text).Output, h.wait(pastFlush), "cut at %d, ran before: %t", cut, ranBefore)
 			})
 		}
 	}

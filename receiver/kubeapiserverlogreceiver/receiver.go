@@ -47,9 +47,9 @@ type fileReceiver struct {
 	midPoll atomic.Bool
 
 	// turn lets one file at a time use files. Unlike a mutex, it can be waited for until a context ends.
-	turn     chan struct{}
-	files    *fileSet
-	caughtUp bool
+	turn                chan struct{}
+	files               *fileSet
+	hasPolled, caughtUp bool
 }
 
 func newFileReceiver(set receiver.Settings, config *Config) (*fileReceiver, error) {
@@ -142,7 +142,10 @@ func (r *fileReceiver) read(ctx context.Context, tokens [][]byte, attributes map
 // endPoll lets time pass for what is held. It returns a checkpoint if one may be written, and says if it is new.
 // No read is under way while it runs.
 func (r *fileReceiver) endPoll(ctx context.Context) (saved func() checkpoint, changed bool) {
-	if ctx.Err() != nil {
+	isFirst := !r.hasPolled
+	r.hasPolled = true
+	// The first poll has no file open yet, and so misses one that is rotated just as it begins. The next finds that one.
+	if ctx.Err() != nil || isFirst && r.files.deferred > 0 {
 		return nil, false
 	}
 	changed = r.files.endPoll(ctx)

@@ -72,7 +72,6 @@ func TestSeededKillsRotationsAndOutages(t *testing.T) {
 					down.Store(false)
 				case 6:
 					faults["rotations"]++
-					time.Sleep(500 * time.Millisecond) // a rotation inside a start's first poll can split a record; see docs/delivery.md
 					if rotated != "" {
 						logtest.Compress(t, rotated)
 					}
