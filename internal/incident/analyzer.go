@@ -18,7 +18,7 @@ type Options struct {
 	// Slow and Failed receive each request once, at the first Settle that knows it to be so.
 	Slow, Failed func(*Request)
 	// Done receives each slow or failed request once nothing more can be learned of it.
-	// With a bound on Memory it may be a copy, and its Lines can be read, but not its Line.
+	// With a bound on Memory its lines cannot be read. Readable, if called at once, gives its Lines.
 	Done func(*Request)
 	// Sign receives each sign as it comes. It must copy one whose line it keeps.
 	Sign func(*Sign)

@@ -151,7 +151,7 @@ func (a *Analyzer) weigh() {
 
 // quotes returns the text of every line that is held.
 func (a *Analyzer) quotes() []*string {
-	texts := make([]*string, 0, a.held)
+	texts := make([]*string, 0, 2*a.held)
 	for _, c := range a.clusters {
 		for _, r := range c.requests {
 			texts = append(texts, &r.Line.Text)

@@ -76,7 +76,11 @@ func sampleOf(texts []*string) (sample []byte) {
 
 func (p *packer) pack(texts []*string, number byte) {
 	var plain, encoded, packed []byte
-	for _, text := range texts {
+	for i, text := range texts {
+		if i > 0 && *text == string(plain) { // as a request's Line and the first of its Lines often are
+			*text = *texts[i-1]
+			continue
+		}
 		plain = append(plain[:0], *text...)
 		encoded = p.dictionaries[number].Encode(encoded[:cap(encoded)], plain)
 		packed = append(append(packed[:0], packedMark, number), encoded...)
@@ -84,13 +88,14 @@ func (p *packer) pack(texts []*string, number byte) {
 	}
 }
 
-// withPlainLines returns a copy if it must unpack any, since r stays in memory until very many others are done too.
-func (p *packer) withPlainLines(r *Request) *Request {
+// Readable returns the request with Lines that can be read. It makes a copy if it must unpack any,
+// since r stays in memory until very many others are done too.
+func (a *Analyzer) Readable(r *Request) *Request {
 	if !slices.ContainsFunc(r.Lines, func(l Line) bool { return isPacked(l.Text) }) {
 		return r
 	}
 	plain := *r
-	plain.Lines = p.plainLines(r.Lines)
+	plain.Lines = a.packer.plainLines(r.Lines)
 	return &plain
 }
 

@@ -181,7 +181,7 @@ func (a *Analyzer) drop(c *cluster, over expiry) {
 		}
 		delete(c.byTrace, r.TraceID)
 		if r.counts() && (r.IsSlow() || r.Failure != "") {
-			call(a.options.Done, a.packer.withPlainLines(r))
+			call(a.options.Done, r)
 		}
 		return true
 	})

@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -95,8 +96,19 @@ func putEvent(attrs Attributes, event *audit.Event) {
 	if event.Failed() {
 		attrs.PutStr(attr.ErrorType, errorType(event.Failure()))
 	}
-	for _, l := range event.Latencies {
-		attrs.PutDouble(latencyKey(l.Name), milliseconds(l.Total))
+	for key, millis := range Latencies(event) {
+		attrs.PutDouble(key, millis)
+	}
+}
+
+// Latencies yields the attribute of each of the event's latencies, with its value.
+func Latencies(event *audit.Event) iter.Seq2[string, float64] {
+	return func(yield func(string, float64) bool) {
+		for _, l := range event.Latencies {
+			if !yield(latencyKey(l.Name), milliseconds(l.Total)) {
+				return
+			}
+		}
 	}
 }
 

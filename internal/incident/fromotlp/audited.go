@@ -12,7 +12,10 @@ import (
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
-var totalLatency = attr.Latency("total")
+var (
+	totalLatency                    = attr.Latency("total")
+	latencyPrefix, latencySuffix, _ = strings.Cut(attr.LatencyMS, "NAME")
+)
 
 func (r *reader) readAuditSpan(request *incident.Request, span ptrace.Span) {
 	t := tagsOf(span.Attributes())
@@ -37,9 +40,9 @@ func (r *reader) addSavedEvent(lent *incident.Request, record *taggedRecord) {
 	request.Name, request.Failure = telemetry.EventName(event), telemetry.EventFailure(event)
 	r.addDetail(request, record)
 	if r.keep.Detail {
-		attrs := pcommon.NewMap()
-		telemetry.PutEventRecord(attrs, event)
-		request.Totals = Totals(attrs)
+		for key, millis := range telemetry.Latencies(event) {
+			request.Totals = appendTotal(request.Totals, key, millis)
+		}
 	}
 	r.addAudited(request, &record.tags)
 }
@@ -69,11 +72,17 @@ func (r *reader) addAudited(request *incident.Request, t *tags) {
 
 // Totals returns an audit span's latencies, without the one that is the whole request's.
 func Totals(attrs pcommon.Map) (totals []incident.Total) {
-	prefix, suffix, _ := strings.Cut(attr.LatencyMS, "NAME")
 	for key, millis := range attrs.All() {
-		if name, ok := strings.CutPrefix(key, prefix); ok && key != totalLatency {
-			totals = append(totals, incident.Total{Name: strings.TrimSuffix(name, suffix), Length: time.Duration(millis.Double() * float64(time.Millisecond))})
-		}
+		totals = appendTotal(totals, key, millis.Double())
 	}
 	return totals
+}
+
+func appendTotal(totals []incident.Total, key string, millis float64) []incident.Total {
+	name, isLatency := strings.CutPrefix(key, latencyPrefix)
+	if !isLatency || key == totalLatency {
+		return totals
+	}
+	length := time.Duration(millis * float64(time.Millisecond))
+	return append(totals, incident.Total{Name: strings.TrimSuffix(name, latencySuffix), Length: length})
 }

@@ -94,7 +94,9 @@ func (r *reader) addDetail(request *incident.Request, record *taggedRecord) {
 		return
 	}
 	line := request.Line
-	line.Text = plaintext.Shorten(record.safeText(), maxDetail)
+	if whole := record.safeText(); whole != line.Text {
+		line.Text = plaintext.Shorten(whole, maxDetail)
+	}
 	request.Lines = []incident.Line{line}
 }
 

@@ -152,7 +152,7 @@ func TestRequestsForThePageTakeAtMost24MiB(t *testing.T) {
 	var shown shownRequests
 	lines := []incident.Line{{Text: strings.Repeat("x", 1<<20-1000)}}
 	for n := range 100 {
-		shown.add(&incident.Request{Fact: incident.Fact{Period: nthIncident(n).Period}, Lines: lines}, false)
+		shown.add(&incident.Request{Fact: incident.Fact{Period: nthIncident(n).Period}, Lines: lines}, false, new(incident.Analyzer).Readable)
 	}
 	shown.trim()
 	require.Len(t, shown.kept, 24)

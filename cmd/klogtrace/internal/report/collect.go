@@ -147,7 +147,7 @@ func (c *Collector) addRequest(r *incident.Request) {
 		row(c.resources, r.Resource()).add(r)
 	}
 	if c.options.Detail {
-		c.report.shown.add(r, c.inStall[keyOf(r)])
+		c.report.shown.add(r, c.inStall[keyOf(r)], c.analyzer.Readable)
 	}
 }
 

@@ -28,10 +28,10 @@ func mattersMore(a, b shownRequest) int {
 	return cmp.Or(b.rank-a.rank, cmp.Compare(b.Duration(), a.Duration()))
 }
 
-func (s *shownRequests) add(r *incident.Request, inStall bool) {
+// add calls readable only for a request that it keeps, which in a large log few are.
+func (s *shownRequests) add(r *incident.Request, inStall bool, readable func(*incident.Request) *incident.Request) {
 	s.count++
-	r.Line.Text = "" // the page shows Lines
-	shown := shownRequest{Request: r, bytes: r.Bytes()}
+	shown := shownRequest{Request: r}
 	for _, matters := range []bool{r.Failure != "", inStall, r.Target.IsLease()} {
 		shown.rank *= 2
 		if matters {
@@ -41,6 +41,9 @@ func (s *shownRequests) add(r *incident.Request, inStall bool) {
 	if s.firstLeftOut.Request != nil && mattersMore(shown, s.firstLeftOut) >= 0 {
 		return
 	}
+	shown.Request = readable(r)
+	shown.Line.Text = "" // the page shows Lines
+	shown.bytes = shown.Bytes()
 	s.kept, s.bytes = append(s.kept, shown), s.bytes+shown.bytes
 	if len(s.kept) >= 2*maxShown || s.bytes >= maxShownBytes+maxShownBytes/8 {
 		s.trim()
