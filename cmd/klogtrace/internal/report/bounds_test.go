@@ -211,3 +211,25 @@ func TestLargeLogsOfOneClusterAreJudgedSideBySide(t *testing.T) {
 		assert.True(t, got == answer(0, redact), "with no bound the answer is the same") //nolint:testifylint // a failure would print both
 	}
 }
+
+func TestAPageShowsLinesThatWerePacked(t *testing.T) {
+	var log strings.Builder
+	for n := range 1000 {
+		log.WriteString(logtest.Event{Start: time.Duration(n) * time.Second, Took: time.Second}.String())
+	}
+	dictionaries := 0
+	memory := incident.Memory{Bytes: 4 << 20, NewDictionary: func(sample []byte) incident.Dictionary {
+		dictionaries++
+		return budget.Analysis().NewDictionary(sample)
+	}}
+	c := NewCollector(Options{Memory: memory, Detail: true})
+	for line := range strings.Lines(log.String()) {
+		c.Add(&logtest.Decode(line).Batch, witness.File{Name: "audit.log", Alone: true})
+	}
+	shown := finish(t, c).shown.kept
+	require.Positive(t, dictionaries)
+	require.Len(t, shown, 1000)
+	for _, r := range shown {
+		require.Contains(t, log.String(), r.Lines[0].Text+"\n")
+	}
+}
