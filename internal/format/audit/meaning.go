@@ -91,11 +91,22 @@ func (e *Event) isTurningPoint() bool {
 	return e.User == "system:apiserver" && (e.Verb == "watch" || e.Target.Resource == "priorityclasses")
 }
 
-var phaseByLatency = map[string]string{
-	"apf-queue-wait": attr.PhaseQueue, "authentication": attr.PhaseRequest, "authorization": attr.PhaseRequest,
-	"mutating-webhook": attr.PhaseAdmission, "validating-webhook": attr.PhaseAdmission,
-	"etcd": attr.PhaseStorage, "decode-response-object": attr.PhaseStorage,
-	"transform-response-object": attr.PhaseResponse, "serialize-response-object": attr.PhaseResponse, "response-write": attr.PhaseResponse,
+// phases are those that latencies add to.
+var phases = [...]string{queue: attr.PhaseQueue, request: attr.PhaseRequest, admission: attr.PhaseAdmission, storage: attr.PhaseStorage, response: attr.PhaseResponse}
+
+const (
+	queue = iota
+	request
+	admission
+	storage
+	response
+)
+
+var phaseByLatency = map[string]int{
+	"apf-queue-wait": queue, "authentication": request, "authorization": request,
+	"mutating-webhook": admission, "validating-webhook": admission,
+	"etcd": storage, "decode-response-object": storage,
+	"transform-response-object": response, "serialize-response-object": response, "response-write": response,
 }
 
 // LatencyNames lists the latencies that the server is known to write.
@@ -104,24 +115,24 @@ func LatencyNames() []string {
 }
 
 // Phase names what took over half of the request's time, or is "".
-func (e *Event) Phase() (phase string) {
-	if len(e.Latencies) == 0 {
-		return ""
-	}
+func (e *Event) Phase() (name string) {
 	longest := e.Duration() / 2
-	spent := map[string]time.Duration{}
+	var spent [len(phases)]time.Duration
 	for _, l := range e.Latencies {
-		name := phaseByLatency[l.Name]
-		if name == attr.PhaseResponse {
-			spent[name] = max(spent[name], l.Total) // serializing includes the writing
-		} else {
-			spent[name] += l.Total
+		phase, isKnown := phaseByLatency[l.Name]
+		switch {
+		case !isKnown:
+			continue
+		case phase == response:
+			spent[phase] = max(spent[phase], l.Total) // serializing includes the writing
+		default:
+			spent[phase] += l.Total
 		}
-		if name != "" && spent[name] > longest {
-			phase, longest = name, spent[name]
+		if spent[phase] > longest {
+			name, longest = phases[phase], spent[phase]
 		}
 	}
-	return phase
+	return name
 }
 
 // FailedWebhook names the webhook whose call failed, whether that failed the request or not.

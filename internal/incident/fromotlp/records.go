@@ -112,14 +112,16 @@ func (r *reader) readTimeout(record *taggedRecord) {
 }
 
 func timeoutOf(query string) time.Duration {
-	if !strings.Contains(query, "timeout=") {
-		return incident.NoTimeout
+	for pair := range strings.SplitSeq(query, "&") {
+		if value, found := strings.CutPrefix(pair, "timeout="); found {
+			return parseTimeout(value)
+		}
 	}
-	value, isFirst := strings.CutPrefix(query, "timeout=")
-	if !isFirst || strings.ContainsAny(value, "&;%+") { // most often it stands alone
-		values, _ := url.ParseQuery(query) // the pairs that it could read are enough
-		value = values.Get("timeout")
-	}
+	return incident.NoTimeout
+}
+
+func parseTimeout(escaped string) time.Duration {
+	value, _ := url.QueryUnescape(escaped) // what it cannot read is no duration either
 	timeout, err := time.ParseDuration(value)
 	if err != nil || timeout <= 0 || timeout > time.Hour {
 		return incident.NoTimeout
