@@ -101,6 +101,24 @@ func TestIncidentIsReportedOnceItIsQuiet(t *testing.T) {
 	assert.Len(t, w.found, 1, "a repeat is no new incident")
 }
 
+func TestAnOpenIncidentKeepsALineFromLongAfterIt(t *testing.T) {
+	w := newWatched()
+	say := func(client string, kind incident.SignKind, at time.Duration) {
+		sign := &incident.Sign{Fact: incident.Fact{Period: incident.Instant(logtest.Noon.Add(at))}, Kind: kind, Lease: apipath.Lease("a", "l")}
+		w.Add(&incident.Evidence{Source: incident.Source{ID: client}, Signs: []*incident.Sign{sign}}, logtest.Noon.Add(-2*time.Minute))
+	}
+	say("successor", incident.ElectorAcquired, 10*second)
+	say("paused", incident.ElectorGaveUp, 100*second)
+	w.add("a", 0, "l")
+	w.Settle(logtest.Noon.Add(11*second), 20*second)
+	require.Empty(t, w.found)
+
+	w.add("a", second, "l")
+	w.Flush()
+	require.Len(t, w.found, 1)
+	assert.Equal(t, incident.Lost, w.found[0].Leases[0].Verdict, "the holder's own word")
+}
+
 func TestIncidentThatGoesOnIsReportedAfterFiveMinutes(t *testing.T) {
 	w := newWatched()
 	for at := time.Duration(0); len(w.found) == 0; at += 5 * second {
