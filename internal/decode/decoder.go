@@ -12,6 +12,7 @@ import (
 	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
 	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
+	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
 // Options configure a Decoder.
@@ -212,11 +213,8 @@ func cutPart(text string) (part, rest string) {
 	if at := strings.LastIndexByte(text[:MaxBody+1], '\n'); at > MaxBody/2 {
 		return text[:at], text[at+1:]
 	}
-	at := MaxBody
-	for !utf8.RuneStart(text[at]) {
-		at--
-	}
-	return text[:at], text[at:]
+	part = plaintext.Clip(text, MaxBody)
+	return part, text[len(part):]
 }
 
 func validText(s string) string {

@@ -1,4 +1,4 @@
-// Package plaintext prepares text for a terminal.
+// Package plaintext prepares text for a terminal, or for a bound on its length.
 package plaintext
 
 import (
@@ -52,4 +52,15 @@ func Shorten(s string, n int) string {
 		end += size
 	}
 	return s[:end] + "…"
+}
+
+// Clip cuts s to at most n bytes, between characters.
+func Clip(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	for n > 0 && !utf8.RuneStart(s[n]) {
+		n--
+	}
+	return s[:n]
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
+	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
 // eventAttrCount is about how many attributes an audit event has, without its latencies.
@@ -36,12 +37,12 @@ func addEvent(spans ptrace.SpanSlice, e *decode.Entry) {
 
 // EventName is the name of the event's span.
 func EventName(event *audit.Event) string {
-	return clip(strings.TrimSpace(event.Operation()+" "+event.Target.FullResource()), maxSpanText)
+	return plaintext.Clip(strings.TrimSpace(event.Operation()+" "+event.Target.FullResource()), maxSpanText)
 }
 
 // EventFailure is the message in the status of the event's span.
 func EventFailure(event *audit.Event) string {
-	return clip(event.Failure(), maxSpanText)
+	return plaintext.Clip(event.Failure(), maxSpanText)
 }
 
 // SeverityText is that of the entry's record.
@@ -115,7 +116,7 @@ func Latencies(event *audit.Event) iter.Seq2[string, float64] {
 // putEventText is putText for any Attributes. Blocks and lines keep that one, which needs no call through an interface.
 func putEventText(attrs Attributes, key, value string) {
 	if value != "" {
-		attrs.PutStr(key, clip(value, maxSpanText))
+		attrs.PutStr(key, plaintext.Clip(value, maxSpanText))
 	}
 }
 
@@ -132,7 +133,7 @@ func latencyKey(name string) string {
 	if key, ok := latencyKeys[name]; ok {
 		return key
 	}
-	return attr.Latency(clip(name, maxKey))
+	return attr.Latency(plaintext.Clip(name, maxKey))
 }
 
 // PutEventRecord sets the attributes of an event's record.

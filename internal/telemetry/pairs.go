@@ -4,12 +4,12 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/klogtrace/klogtrace/internal/format/klog"
+	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
 // Loki refuses a record with over 128 attributes or 64 KB of them, and counts a map's members
@@ -25,7 +25,7 @@ func putPairs(attrs pcommon.Map, pairs []klog.Pair) {
 	values, text := maxPairValues, maxPairsText
 	for i := range pairs {
 		pair := &pairs[i]
-		key := clip(pair.Key, maxKey)
+		key := plaintext.Clip(pair.Key, maxKey)
 		if text -= len(key); values <= 0 || text <= 0 {
 			return
 		}
@@ -41,7 +41,7 @@ func putPairs(attrs pcommon.Map, pairs []klog.Pair) {
 				continue
 			}
 		}
-		kept := clip(pair.Value, min(text, maxPairText))
+		kept := plaintext.Clip(pair.Value, min(text, maxPairText))
 		value.SetStr(kept)
 		values, text = values-1, text-len(kept)
 	}
@@ -104,17 +104,6 @@ func trimToBudget(attrs pcommon.Map) {
 // putText sets an attribute, unless its value is empty.
 func putText(attrs pcommon.Map, key, value string) {
 	if value != "" {
-		attrs.PutStr(key, clip(value, maxSpanText))
+		attrs.PutStr(key, plaintext.Clip(value, maxSpanText))
 	}
-}
-
-// clip cuts s to at most n bytes, between characters.
-func clip(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	for n > 0 && !utf8.RuneStart(s[n]) {
-		n--
-	}
-	return s[:n]
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/klogtrace/klogtrace/internal/format/traceblock"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
+	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
 var itemNames = [...]string{traceblock.Root: attr.ItemRoot, traceblock.Nested: attr.ItemNested, traceblock.Step: attr.ItemStep}
@@ -32,7 +33,7 @@ func addBlock(spans ptrace.SpanSlice, e *decode.Entry, steps Steps) {
 		it := &items[i]
 		if steps == StepEvents && it.Kind == traceblock.Step && it.Parent != traceblock.NoParent {
 			event := built[it.Parent].Events().AppendEmpty()
-			event.SetName(clip(it.Name, maxSpanText))
+			event.SetName(plaintext.Clip(it.Name, maxSpanText))
 			event.SetTimestamp(at(it.To))
 			putItem(event.Attributes(), e, i)
 			event.Attributes().PutInt(attr.TraceDurationMS, (it.To - it.From).Milliseconds())
@@ -47,7 +48,7 @@ func addBlock(spans ptrace.SpanSlice, e *decode.Entry, steps Steps) {
 		if it.Parent != traceblock.NoParent {
 			span.SetParentSpanID(built[it.Parent].SpanID())
 		}
-		span.SetName(clip(spanName(it), maxSpanText))
+		span.SetName(plaintext.Clip(spanName(it), maxSpanText))
 		span.SetKind(spanKind(it))
 		span.SetStartTimestamp(at(it.From))
 		span.SetEndTimestamp(at(it.To))
@@ -55,7 +56,7 @@ func addBlock(spans ptrace.SpanSlice, e *decode.Entry, steps Steps) {
 		putItem(span.Attributes(), e, i)
 		if it.Failure != "" {
 			span.Status().SetCode(ptrace.StatusCodeError)
-			span.Status().SetMessage(clip(it.Failure, maxSpanText))
+			span.Status().SetMessage(plaintext.Clip(it.Failure, maxSpanText))
 		}
 	}
 }
@@ -129,7 +130,7 @@ func itemAttrCount(it *traceblock.Item) int {
 func putItem(attrs pcommon.Map, e *decode.Entry, i int) {
 	it := &e.Block.Items[i]
 	attrs.PutStr(attr.TraceItem, itemNames[it.Kind])
-	attrs.PutStr(attr.TraceName, clip(it.Name, maxSpanText))
+	attrs.PutStr(attr.TraceName, plaintext.Clip(it.Name, maxSpanText))
 	if it.Parent == traceblock.NoParent {
 		attrs.PutInt(attr.TraceNumber, e.Block.Number)
 	}
@@ -190,7 +191,7 @@ func putRequestField(attrs pcommon.Map, f traceblock.Field) bool {
 
 // putField keeps a field under its own key, with the type that native tracing gives it.
 func putField(attrs pcommon.Map, f traceblock.Field) {
-	value, exists := attrs.GetOrPutEmpty(clip(f.Key, maxKey))
+	value, exists := attrs.GetOrPutEmpty(plaintext.Clip(f.Key, maxKey))
 	if exists {
 		return
 	}
@@ -204,5 +205,5 @@ func putField(attrs pcommon.Map, f traceblock.Field) {
 		value.SetBool(f.Value == "true")
 		return
 	}
-	value.SetStr(clip(f.Value, maxSpanText))
+	value.SetStr(plaintext.Clip(f.Value, maxSpanText))
 }

@@ -3,13 +3,13 @@ package fromotlp
 import (
 	"cmp"
 	"strings"
-	"unicode/utf8"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
 // maxQuote bounds, in bytes, a line that is cited.
@@ -76,14 +76,7 @@ func (record *taggedRecord) quote() string {
 	if record.isEscaped {
 		line = cmp.Or(longestUnescaped(line), line)
 	}
-	if len(line) <= maxQuote {
-		return line
-	}
-	end := maxQuote
-	for end > 0 && !utf8.RuneStart(line[end]) {
-		end--
-	}
-	return line[:end]
+	return plaintext.Clip(line, maxQuote)
 }
 
 // longestUnescaped returns the longest run that no wrapper would have escaped.
