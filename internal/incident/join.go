@@ -39,14 +39,14 @@ func placeLosses(incidents []*Incident, losses []*loss) []*Incident {
 		in *Incident
 	}
 	type asker struct {
-		lease  leaseKey
+		lease  apipath.Target
 		client Client
 	}
 	attempts := map[asker][]attempt{}
 	for _, i := range incidents {
 		for _, r := range i.Requests {
 			if lease, isLease := r.lease(); isLease {
-				key := asker{leaseKey{lease.Namespace, lease.Name}, r.process()}
+				key := asker{lease, r.process()}
 				attempts[key] = append(attempts[key], attempt{r, i})
 			}
 		}
@@ -55,7 +55,7 @@ func placeLosses(incidents []*Incident, losses []*loss) []*Incident {
 	for _, l := range losses {
 		l.doubted = l.doubted || slices.ContainsFunc(l.holes, func(hole Period) bool { return !anyCovers(incidents, hole) })
 		var askedIn []*Incident
-		for _, a := range attempts[asker{l.key(), l.client}] {
+		for _, a := range attempts[asker{l.target(), l.client}] {
 			// A holder that stopped asking early may only have turned to another server.
 			if waited := a.End.Sub(l.Start); waited > 0 && (l.proven || waited >= l.Deadline.Length*3/4) {
 				askedIn = append(askedIn, a.in)

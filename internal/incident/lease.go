@@ -58,13 +58,8 @@ func (l *Lease) FullName() string {
 	return l.Namespace + "/" + l.Name
 }
 
-// leaseKey is a lease's full name, with no text to be built.
-type leaseKey struct {
-	namespace, name string
-}
-
-func (l *Lease) key() leaseKey {
-	return leaseKey{l.Namespace, l.Name}
+func (l *Lease) target() apipath.Target {
+	return apipath.Lease(l.Namespace, l.Name)
 }
 
 func (r *Request) lease() (lease apipath.Target, ok bool) {
@@ -160,21 +155,13 @@ func pardonNodes(leases []*Lease) {
 // worstOfEach keeps the worst stretch of each lease, with the requests of all, and sorts them worst first.
 func worstOfEach(leases []*Lease) []*Lease {
 	var worst []*Lease
-	byKey := make(map[leaseKey]*Lease, len(leases))
-	for _, l := range leases {
-		kept := byKey[l.key()]
-		if kept == nil {
-			kept = new(*l)
-			kept.Requests = slices.Clone(l.Requests)
-			byKey[l.key()], worst = kept, append(worst, kept)
-			continue
+	for _, same := range groupBy(leases, (*Lease).FullName) {
+		kept := *slices.MinFunc(same, worstFirst)
+		kept.Requests = nil
+		for _, l := range same {
+			kept.Requests = append(kept.Requests, l.Requests...)
 		}
-		if worstFirst(l, kept) < 0 {
-			earlier := kept.Requests
-			*kept = *l
-			kept.Requests = earlier
-		}
-		kept.Requests = append(kept.Requests, l.Requests...)
+		worst = append(worst, &kept)
 	}
 	slices.SortFunc(worst, worstFirst)
 	return worst

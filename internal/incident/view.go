@@ -1,6 +1,10 @@
 package incident
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
+)
 
 // shareOut gives each lease to the first incident that has one of its requests, and then makes each stall's view of them.
 func shareOut(leases []*Lease, incidents []*Incident) {
@@ -31,15 +35,15 @@ func (i *Incident) viewLeases(judged []*Lease) {
 			stallOf[r] = s
 		}
 	}
-	lost := map[leaseKey]*Lease{}
+	lost := map[apipath.Target]*Lease{}
 	for _, l := range filter(i.Leases, (*Lease).IsLost) {
-		lost[l.key()] = l
+		lost[l.target()] = l
 	}
 
-	shownLost := map[leaseKey]bool{}
+	shownLost := map[apipath.Target]bool{}
 	for _, l := range judged {
 		// The audit log or the holder can show a loss that the requests alone do not.
-		if loss := lost[l.key()]; loss != nil && len(loss.Lines) > 0 && loss.near(l.Period, skew) {
+		if loss := lost[l.target()]; loss != nil && len(loss.Lines) > 0 && loss.near(l.Period, skew) {
 			l = l.asLikelyLost()
 		}
 		shown := map[*Writer]bool{}
@@ -49,13 +53,13 @@ func (i *Incident) viewLeases(judged []*Lease) {
 				s.Leases = append(s.Leases, l)
 			}
 		}
-		shownLost[l.key()] = shownLost[l.key()] || len(shown) > 0 && l.IsLost()
+		shownLost[l.target()] = shownLost[l.target()] || len(shown) > 0 && l.IsLost()
 	}
 	for _, s := range i.Stalls {
 		s.Leases = worstOfEach(s.Leases)
 	}
 	for _, l := range i.Leases {
-		if l.IsLost() && !shownLost[l.key()] {
+		if l.IsLost() && !shownLost[l.target()] {
 			i.OtherLeases = append(i.OtherLeases, l.asLikelyLost())
 		}
 	}
