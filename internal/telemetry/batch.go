@@ -120,7 +120,7 @@ func (b *Batch) Traces(resource pcommon.Resource, steps Steps) ptrace.Traces {
 			addBlock(groups.of(WriterOf(e)), e, steps)
 		case e.TimedOut != nil:
 			addTimeout(groups.of(WriterOf(e)), e)
-		case e.HasSpans():
+		default:
 			addEvent(groups.of(WriterOf(e)), e)
 		}
 	}

@@ -44,8 +44,9 @@ func (r *reader) readRecord(record *taggedRecord) {
 		r.Events++
 		r.Audited.Cover(at)
 		if record.isServed {
-			r.readServed(record)
-			r.readEventError(record)
+			request := r.requestOf(record, incident.AsRequestLog)
+			r.readServed(&request, record)
+			r.readEventError(record, request.Line.Text)
 		}
 		return
 	}
@@ -61,7 +62,8 @@ func (r *reader) readRecord(record *taggedRecord) {
 		r.addRequest(&request, record)
 	case record.isServed && r.Source.IsServer():
 		r.ShowsSlow = true
-		r.readServed(record)
+		request := r.requestOf(record, incident.AsRequestLog)
+		r.readServed(&request, record)
 	case record.errorType == attr.ErrorTimeout:
 		r.readTimeout(record)
 	case record.hasSeverity:

@@ -10,7 +10,7 @@ import (
 )
 
 // Saved returns what Spans and Records would find in a batch of a saved log, had a receiver sent it.
-// The text of its pulses is valid until the batch is reset.
+// The text of its pulses is still that of the entries.
 func Saved(batch *telemetry.Batch, base pcommon.Resource, file string, keep Keep) (all []*incident.Evidence) {
 	for _, group := range batch.WithoutEvents().Traces(base, telemetry.StepSpans).ResourceSpans().All() {
 		all = append(all, Spans(group, keep))

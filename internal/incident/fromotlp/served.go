@@ -22,41 +22,44 @@ const (
 )
 
 // readServed takes a request's last audit event, or its line in the request log.
-func (r *reader) readServed(record *taggedRecord) {
-	request, path := r.requestOf(record, incident.AsRequestLog), record.path
+func (r *reader) readServed(request *incident.Request, record *taggedRecord) {
+	path := record.path
 	if r.Pulses == nil {
 		r.Pulses = make([]incident.Pulse, 0, r.expected)
 	}
-	isAwaited := r.describe(&request, &record.tags)
-	isWait := isAwaited && isClientsWait(&request, path)
+	isAwaited := r.describe(request, &record.tags)
+	isWait := isAwaited && isClientsWait(request, path)
 	request.Timeout = timeoutOf(record.query)
-	if isWait && record.hasSpan && record.event != nil {
-		r.addSavedEvent(&request, record)
+	standsForSpan := isWait && record.hasSpan && record.event != nil
+	if standsForSpan {
+		r.addSavedEvent(request, record)
 	}
 	if !isAwaited || request.Status == 0 {
 		r.readStream(request.Fact, record)
 		return
 	}
 	request.Start = request.End.Add(-record.latency)
-	r.addPulse(&request, path)
-	r.readDeed(&request, record)
+	r.addPulse(request, path)
+	r.readDeed(request, record)
+	if standsForSpan {
+		return
+	}
 
 	failed := request.Status == http.StatusTooManyRequests || request.Status >= http.StatusInternalServerError
 	switch {
 	case !isWait:
-		r.addOrdinary(&request, record, failed)
-	case record.hasSpan && record.event != nil:
+		r.addOrdinary(request, record, failed)
 	case record.hasSpan:
 		// The span tells of the request, and the record gives its line.
 		request.Seen, request.Audited = incident.AsPart, true
-		r.addRequest(&request, record)
+		r.addRequest(request, record)
 	case !record.isEvent && failed:
 		request.Failure, request.Abandoned = "HTTP "+strconv.Itoa(request.Status), request.Status == http.StatusGatewayTimeout
-		r.addRequest(&request, record)
+		r.addRequest(request, record)
 	case !record.isEvent && request.IsSlow():
-		r.addRequest(&request, record)
+		r.addRequest(request, record)
 	default:
-		r.addOrdinary(&request, record, failed)
+		r.addOrdinary(request, record, failed)
 	}
 }
 
@@ -163,13 +166,9 @@ func groupOf(path string) string {
 }
 
 // readEventError finds etcd's error in the status of an audit event that failed.
-func (r *reader) readEventError(record *taggedRecord) {
-	if !record.isFailed {
-		return
-	}
+func (r *reader) readEventError(record *taggedRecord, line string) {
 	// The end of "etcdserver: " starts with a rarer letter, and so is quicker to rule out.
-	line := record.quote()
-	if !strings.Contains(line, "ver: ") {
+	if !record.isFailed || !strings.Contains(line, "ver: ") {
 		return
 	}
 	if fault, quoted := etcd.FaultIn(line); fault != etcd.NoFault {
