@@ -4,6 +4,7 @@ package audit
 
 import (
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -212,10 +213,12 @@ func (e *Event) readAnnotation(key string, value *scanner) {
 	}
 }
 
+// addLatency lets the last of one name count, as for any member that is repeated.
 func (e *Event) addLatency(l Latency) {
 	if e.Latencies == nil {
 		e.Latencies = make([]Latency, 0, usualLatencies)
 	}
+	e.Latencies = slices.DeleteFunc(e.Latencies, func(earlier Latency) bool { return earlier.Name == l.Name })
 	e.Latencies = append(e.Latencies, l)
 }
 

@@ -72,6 +72,17 @@ func TestLatenciesAreBounded(t *testing.T) {
 	assert.Len(t, parse(t, event).Latencies, 32)
 }
 
+func TestARepeatedLatencyCountsOnce(t *testing.T) {
+	const once = `"apiserver.latency.k8s.io/etcd":"600ms"`
+	line := logtest.Event{Took: 2 * time.Second, Annotations: map[string]string{"apiserver.latency.k8s.io/etcd": "600ms"}}.String()
+	require.Contains(t, line, once)
+
+	event, ok := audit.Parse(strings.Replace(line, once, once+`,"apiserver.latency.k8s.io/etcd":"700ms"`, 1))
+	require.True(t, ok)
+	assert.Equal(t, []audit.Latency{{Name: "etcd", Total: 700 * time.Millisecond}}, event.Latencies)
+	assert.Empty(t, event.Phase(), "only their sum is over half")
+}
+
 const googleEntry = `{"insertId":"x","labels":{"apiserver.latency.k8s.io/total":"5s"},"operation":{"first":true,"id":"the-id","last":true},
 "protoPayload":{"authenticationInfo":{"principalEmail":"u"},"methodName":"io.k8s.coordination.v1.leases.update","requestMetadata":{"callerIp":"10.0.0.1"},
 "resourceName":"coordination.k8s.io/v1/namespaces/a/leases/l","serviceName":"k8s.io","status":{"code":4}},"timestamp":"2026-04-07T12:00:05Z"}`
