@@ -158,3 +158,15 @@ func TestLogsAreListedWithTheirKindAndNode(t *testing.T) {
 	assert.Equal(t, got.Get("summary.records").Int(), sum(got.Get("logs.#.records")))
 	assert.Len(t, got.Get("summary.servers").Array(), 2, "a server's own log and its audit log are one server's")
 }
+
+func TestATornAuditEventIsNoLineOfTheServersOwnLog(t *testing.T) {
+	torn := logtest.Event{Start: time.Minute}.String()[:200] + "\n"
+	got := logs{"cp-1/audit.log": renewals(0, time.Minute) + torn}.report(t)
+	assert.JSONEq(t, `["audit"]`, got.Get("logs.#.kind").Raw)
+	assert.Equal(t, got.Get("summary.records").Int(), got.Get("logs.0.records").Int())
+
+	got = logs{"cp-1/apiserver.log": logtest.Line(0, "a line"), "cp-1/audit.log": renewals(0, time.Minute) + torn}.report(t)
+	assert.JSONEq(t, `["apiserver","audit"]`, got.Get("logs.#.kind").Raw)
+	require.Len(t, got.Get("summary.servers").Array(), 1)
+	assert.Equal(t, got.Get("logs.0.file").Str, got.Get("summary.servers.0").Str)
+}

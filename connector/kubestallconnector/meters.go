@@ -20,11 +20,18 @@ var durationBounds = []float64{1, 2, 5, 10, 15, 30, 60, 120}
 // labels are the attribute values of a series.
 type labels [3]string
 
-// meter holds one server's cumulative sums.
-type meter struct {
+// identity is what tells one server's series from another's.
+type identity struct {
 	server   string
 	resource pcommon.Resource
-	since    time.Time
+}
+
+// meter holds one server's cumulative sums.
+type meter struct {
+	identity
+	// sentAs is what its series last went out as, and is zero until they have.
+	sentAs identity
+	since  time.Time
 	// changed asks for its findings' series to go out at once, and counted for those of its traffic to go out soon.
 	changed, counted bool
 	// shown is false for etcd, and for a client that has lost no lease.
@@ -46,7 +53,7 @@ type histogram struct {
 // newMeter starts the series that alerts use at zero, since Prometheus cannot see the rise of one that starts at one.
 func newMeter(server string, resource pcommon.Resource) *meter {
 	m := &meter{
-		server: server, resource: resource, since: time.Now(), changed: true, lengths: map[string]*histogram{}, resources: map[string]bool{"leases": true},
+		identity: identity{server, resource}, since: time.Now(), changed: true, lengths: map[string]*histogram{}, resources: map[string]bool{"leases": true},
 		stalls: map[labels]int64{}, verdicts: map[labels]int64{}, slow: map[labels]int64{}, records: map[labels]int64{},
 		failed: map[labels]int64{{"leases", attr.PhaseStorage}: 0, {"leases", incident.Unknown}: 0},
 	}
@@ -72,8 +79,8 @@ func (ms meters) meet(e *incident.Evidence, resource pcommon.Resource) {
 		m = newMeter(e.Source.Name, resource)
 		m.shown, ms[e.Source.ID] = e.Source.IsServer(), m
 	}
-	if !e.Logged.Start.IsZero() {
-		m.server, m.resource = e.Source.Name, resource
+	if e.IsOwnLog {
+		m.identity = identity{e.Source.Name, resource}
 	}
 	if e.Source.IsServer() {
 		m.countRecords(e)
@@ -83,7 +90,7 @@ func (ms meters) meet(e *incident.Evidence, resource pcommon.Resource) {
 // countRecords starts a log's series with its first line, so that a log which was never given does not pass for a silent one.
 func (m *meter) countRecords(e *incident.Evidence) {
 	m.counted = true
-	if !e.Logged.Start.IsZero() {
+	if !e.Logged.Start.IsZero() && !e.IsAuditLog() {
 		m.records[labels{attr.KindAPIServer}] += int64(e.Records - e.Events)
 	}
 	if e.Events > 0 {
@@ -139,16 +146,35 @@ func (m *meter) count(series map[labels]int64, r *incident.Request) {
 type reading struct {
 	*meter
 	withFindings, withTraffic bool
+	// ends says that these series will have no more points.
+	ends bool
+}
+
+// isRenamed reports whether series have gone out under a name that the server no longer has.
+func (m *meter) isRenamed() bool {
+	return m.sentAs.server != "" && m.sentAs.server != m.server
+}
+
+// endOfOldSeries keeps an exporter from serving their last values, which would pass for a second server that is silent or stalled.
+func (m *meter) endOfOldSeries() reading {
+	old := *m
+	old.identity = m.sentAs
+	return reading{meter: &old, withFindings: true, withTraffic: true, ends: true}
 }
 
 // track returns the meters that are due, and then keeps only those whose writers are tracked.
 func (ms meters) track(isTracked func(id string) bool, stalled map[string]bool, refresh, traffic bool) (due []reading) {
 	for id, m := range ms {
+		if m.isRenamed() {
+			due = append(due, m.endOfOldSeries())
+			m.changed = true
+		}
 		r := reading{meter: m, withFindings: refresh || m.changed, withTraffic: refresh || m.changed || traffic && m.counted}
 		turned := m.stalled != stalled[id]
 		m.stalled = stalled[id]
 		if m.shown && (turned || r.withTraffic) {
 			due = append(due, r)
+			m.sentAs = m.identity
 			m.changed, m.counted = false, m.counted && !r.withTraffic
 		}
 		if !isTracked(id) {

@@ -17,6 +17,7 @@ func serverMetrics(due []reading, now time.Time) pmetric.Metrics {
 	for _, m := range due {
 		w := newMetricWriter(metrics, m.resource, m.since, now)
 		w.ownerKey, w.owner = attr.StallServer, m.server
+		w.flags = w.flags.WithNoRecordedValue(m.ends)
 		w.flag("kube.stall.active", "1 while the evidence so far shows a stall that has not ended.", m.stalled)
 		if m.withFindings {
 			w.findings(m.meter)
@@ -55,6 +56,7 @@ type metricWriter struct {
 	since, now pcommon.Timestamp
 	// The owner is on every point, since Prometheus keeps little of the resource.
 	ownerKey, owner string
+	flags           pmetric.DataPointFlags
 }
 
 func newMetricWriter(metrics pmetric.Metrics, resource pcommon.Resource, since, now time.Time) metricWriter {
@@ -69,6 +71,7 @@ func newMetricWriter(metrics pmetric.Metrics, resource pcommon.Resource, since, 
 func (w metricWriter) flag(name, description string, isSet bool) {
 	point := w.metric(name, "", description).SetEmptyGauge().DataPoints().AppendEmpty()
 	point.SetTimestamp(w.now)
+	point.SetFlags(w.flags)
 	point.Attributes().PutStr(w.ownerKey, w.owner)
 	point.SetIntValue(0)
 	if isSet {
@@ -95,6 +98,7 @@ func (w metricWriter) sum(name, unit, description string, series map[labels]int6
 		point := sum.DataPoints().AppendEmpty()
 		point.SetStartTimestamp(w.since)
 		point.SetTimestamp(w.now)
+		point.SetFlags(w.flags)
 		point.SetIntValue(series[values])
 		point.Attributes().PutStr(w.ownerKey, w.owner)
 		for i, key := range keys {
@@ -110,6 +114,7 @@ func (w metricWriter) durations(name, description string, lengths map[string]*hi
 		h, point := lengths[cause], all.DataPoints().AppendEmpty()
 		point.SetStartTimestamp(w.since)
 		point.SetTimestamp(w.now)
+		point.SetFlags(w.flags)
 		point.SetCount(h.count)
 		point.SetSum(h.sum)
 		point.ExplicitBounds().FromRaw(durationBounds)

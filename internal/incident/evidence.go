@@ -39,6 +39,8 @@ type Evidence struct {
 	Source Source
 	// Logged is the time that the source's own lines span, and Audited that of its audit events.
 	Logged, Audited Period
+	// IsOwnLog says that some of it surely comes from the source's own log. A line in no known format can be a piece of an audit event.
+	IsOwnLog bool
 	// ShowsSlow says that the source's own log would show a slow request, had there been one.
 	ShowsSlow bool
 	// Minor is the N of Kubernetes 1.N, or zero.
@@ -51,6 +53,11 @@ type Evidence struct {
 	Pulses   []Pulse
 	// Ordinary are the requests that say nothing of the cluster's health. The analysis ignores them.
 	Ordinary []*Request
+}
+
+// IsAuditLog reports whether all of its records count as the audit log's.
+func (e *Evidence) IsAuditLog() bool {
+	return e.Events > 0 && !e.IsOwnLog
 }
 
 // Line is a place in a log.
@@ -131,7 +138,7 @@ type Writer struct {
 }
 
 func (w *Writer) learn(e *Evidence, now time.Time) {
-	if !e.Logged.Start.IsZero() {
+	if e.IsOwnLog {
 		w.Source = e.Source // its own log names it better than its audit log does
 	}
 	w.logged.Cover(e.Logged)

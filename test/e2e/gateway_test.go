@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -86,9 +85,7 @@ func TestOneGatewayGetsAllOfAClustersWitnesses(t *testing.T) {
 		busy, idle = idle, busy
 		return len(busy.backend.Output().Records) >= total
 	})
-	process.Await(t, "the stall metrics", func() bool { return strings.Count(process.Get(t, busy.stallMetrics), "\nkube_stall_active{") >= 2 })
-	servers := regexp.MustCompile(`(?m)^kube_stall_active\{.*kube_stall_server="([^"]*)"`).FindAllStringSubmatch(process.Get(t, busy.stallMetrics), -1)
-	assert.Len(t, servers, 2, "a server's two logs are one server's")
+	awaitServers(t, busy.stallMetrics, "lab/kube-apiserver-cp-1", "lab/kube-apiserver-cp-2")
 	busy.Stop()
 	assert.ElementsMatch(t, want, graveIncidents(busy.backend.Output()))
 	assert.Empty(t, idle.backend.Output().Records)

@@ -2,8 +2,13 @@ package e2e
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -67,6 +72,31 @@ func TestPrometheusSeesAStallWhileItGoesOn(t *testing.T) {
 	p.await(`sum(kube_incidents_total{kube_incident_severity="critical",kube_incident_cause=~"storage|unknown"}) == 1`)
 	assert.True(t, p.has(`count(kube_stall_active) == 1`), "a server's two logs are one server's")
 	p.awaitDashboard("node1")
+}
+
+// awaitServers returns once an exporter has series of these servers, in order of name, and of no other.
+func awaitServers(t *testing.T, metrics string, want ...string) {
+	t.Helper()
+	label := regexp.MustCompile(`kube_stall_server="([^"]*)"`)
+	process.Await(t, fmt.Sprint("series of just ", want), func() bool {
+		servers := map[string]bool{}
+		for _, match := range label.FindAllStringSubmatch(process.Get(t, metrics), -1) {
+			servers[match[1]] = true
+		}
+		return slices.Equal(want, slices.Sorted(maps.Keys(servers)))
+	})
+}
+
+func TestAServerHasOneNameThoughItsAuditLogComesFirst(t *testing.T) {
+	podLog := filepath.Join(t.TempDir(), fmt.Sprintf("kube-system_kube-apiserver-node1_%032d/kube-apiserver/0.log", 1))
+	require.NoError(t, os.MkdirAll(filepath.Dir(podLog), 0o750))
+	auditLog := logtest.WriteFile(t, "audit.log", logtest.Event{URI: "/version"}.String())
+	collector := newNode(t, "jaeger.yaml", podLog, "AUDIT_FILES="+auditLog, "AUDIT_EVENTS=all", "JAEGER_URL="+logtest.NewBackend(t, nil).URL, "NODE_NAME=node1")
+	collector.start(t)
+	awaitServers(t, collector.stallMetrics, "node1")
+
+	logtest.Append(t, podLog, logtest.CRI(16<<10)(logtest.Line(0, "a line")))
+	awaitServers(t, collector.stallMetrics, "kube-apiserver-node1")
 }
 
 // These rules wait for minutes before they fire, so it is enough that they are pending.

@@ -56,6 +56,7 @@ func (r *reader) readRecord(record *taggedRecord) {
 	}
 
 	r.Logged.Cover(at)
+	r.IsOwnLog = r.IsOwnLog || record.hasSeverity
 	switch {
 	case record.hasSpan: // its spans tell of the request, and the record gives its line
 		request := r.requestOf(record, incident.AsPart)

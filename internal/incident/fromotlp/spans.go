@@ -36,6 +36,7 @@ func (r *reader) readSpan(span ptrace.Span, item string) {
 		return
 	}
 	r.Logged.Cover(incident.Instant(period.End))
+	r.IsOwnLog = true
 
 	spend(request, attrs, period.Duration())
 	if request.Webhook != "" {

@@ -19,7 +19,7 @@ type Log struct {
 
 func kindOf(e *incident.Evidence) string {
 	switch {
-	case e.Logged.Start.IsZero() && e.Events > 0:
+	case e.IsAuditLog():
 		return "audit"
 	case e.Logged.Start.IsZero():
 		return "other"
