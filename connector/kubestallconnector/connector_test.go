@@ -16,6 +16,7 @@ import (
 	"go.opentelemetry.io/collector/connector"
 	"go.opentelemetry.io/collector/connector/connectortest"
 	"go.opentelemetry.io/collector/consumer/consumertest"
+	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
 	"github.com/klogtrace/klogtrace/connector/kubestallconnector/internal/metadata"
@@ -81,6 +82,10 @@ func (h *harness) feed(log *logtest.Result) {
 	}
 }
 
+func (h *harness) feedBatch(resource pcommon.Resource, batch *telemetry.Batch) {
+	h.feed(&logtest.Result{Logs: batch.Logs(resource, "", time.Now()), Traces: batch.Traces(resource, telemetry.StepSpans)})
+}
+
 // follow feeds a log at the pace at which it was written.
 func (h *harness) follow(log *logtest.Result) {
 	resource, entries := telemetry.FileResource("", nil), log.Batch.Entries()
@@ -90,7 +95,7 @@ func (h *harness) follow(log *logtest.Result) {
 		}
 		var batch telemetry.Batch
 		batch.Add(&entries[i])
-		h.feed(&logtest.Result{Logs: batch.Logs(resource, "", time.Now()), Traces: batch.Traces(resource, telemetry.StepSpans)})
+		h.feedBatch(resource, &batch)
 	}
 }
 

@@ -32,7 +32,7 @@ func (h *harness) replayExcept(name string, isLeftOut func(at time.Time) bool, e
 				batch.Add(&entries[0])
 			}
 		}
-		h.feed(&logtest.Result{Logs: batch.Logs(resource, "", time.Now()), Traces: batch.Traces(resource, telemetry.StepSpans)})
+		h.feedBatch(resource, &batch)
 		time.Sleep(time.Second)
 		each(at)
 	}

@@ -36,8 +36,7 @@ var eksStreams = serverLogs{
 }
 
 func (h *harness) feedFrom(attrs map[string]string, text string) {
-	batch, resource := logtest.Decode(text).Batch, telemetry.FileResource("", attrs)
-	h.feed(&logtest.Result{Logs: batch.Logs(resource, "", time.Now()), Traces: batch.Traces(resource, telemetry.StepSpans)})
+	h.feedBatch(telemetry.FileResource("", attrs), &logtest.Decode(text).Batch)
 }
 
 // seriesLog follows the servers' series as an exporter does: each lives until a point without a value ends it.

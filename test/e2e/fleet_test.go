@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/klogtrace/klogtrace/internal/logtest"
 	"github.com/klogtrace/klogtrace/test/internal/process"
@@ -61,8 +59,8 @@ func newFleet(t *testing.T, dir string) (fleet []*simulatedServer, want *logtest
 		decoded := logtest.Decode(asCRI(log))
 		want.Spans, want.Records = append(want.Spans, decoded.Spans...), append(want.Records, decoded.Records...)
 
-		s := &simulatedServer{path: filepath.Join(dir, fmt.Sprintf("%d/kube-system_kube-apiserver-n%d_%032d/kube-apiserver/0.log", i%fleetClusters, i, i))}
-		require.NoError(t, os.MkdirAll(filepath.Dir(s.path), 0o750))
+		clusterDir := filepath.Join(dir, fmt.Sprint(i%fleetClusters))
+		s := &simulatedServer{path: podLogPath(t, clusterDir, "kube-apiserver", fmt.Sprint("n", i), i)}
 		for _, record := range logtest.WholeRecords(log) {
 			s.left = append(s.left, asCRI(record))
 		}

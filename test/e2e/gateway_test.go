@@ -20,6 +20,14 @@ import (
 
 const recording = "lab/v1.33-default/logs"
 
+// podLogPath returns where the kubelet would put a static pod's log under dir, and makes its folder.
+func podLogPath(t *testing.T, dir, program, node string, uid int) string {
+	t.Helper()
+	folder := filepath.Join(dir, fmt.Sprintf("kube-system_%s-%s_%032d", program, node, uid), program)
+	require.NoError(t, os.MkdirAll(folder, 0o750))
+	return filepath.Join(folder, "0.log")
+}
+
 // layOutNode puts a node's recorded logs where the kubelet and kube-apiserver would.
 // It returns the agent's settings for them, and how many records they hold.
 func layOutNode(t *testing.T, node string) (env []string, records int) {
@@ -33,10 +41,9 @@ func layOutNode(t *testing.T, node string) (env []string, records int) {
 		path, log := filepath.Join(dir, "audit.log"), logtest.Read(t, name)
 		records += len(logtest.Decode(log).Records)
 		if program != "audit" {
-			path = filepath.Join(dir, fmt.Sprintf("kube-system_%s-%s_%032d/%s/0.log", program, node, 1, program))
+			path = podLogPath(t, dir, program, node, 1)
 			log = logtest.CRI(16 << 10)(log)
 		}
-		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o750))
 		logtest.Append(t, path, log)
 	}
 	return []string{"NODE_NAME=" + node, "POD_LOGS=" + dir, "LOG_FILES=" + dir + "/*/kube-apiserver/*.log", "AUDIT_FILES=" + dir + "/audit.log", "STATE_DIR=" + t.TempDir()}, records
@@ -86,6 +93,7 @@ func TestOneGatewayGetsAllOfAClustersWitnesses(t *testing.T) {
 		return len(busy.backend.Output().Records) >= total
 	})
 	awaitServers(t, busy.stallMetrics, "lab/kube-apiserver-cp-1", "lab/kube-apiserver-cp-2")
+	assert.Equal(t, 2, strings.Count(process.Get(t, busy.stallMetrics), "\nkube_stall_active{"), "a server's two logs are one server's")
 	busy.Stop()
 	assert.ElementsMatch(t, want, graveIncidents(busy.backend.Output()))
 	assert.Empty(t, idle.backend.Output().Records)
@@ -95,8 +103,7 @@ func TestOneGatewayGetsAllOfAClustersWitnesses(t *testing.T) {
 func TestAKilledAgentLosesOnlyTheRecordThatItHolds(t *testing.T) {
 	broker := "KAFKA_BROKER=" + process.StartKafka(t, 12)
 	g := startGateway(t, broker)
-	path := filepath.Join(t.TempDir(), fmt.Sprintf("kube-system_kube-apiserver-n_%032d/kube-apiserver/0.log", 1))
-	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o750))
+	path := podLogPath(t, t.TempDir(), "kube-apiserver", "n", 1)
 	say := func(words ...string) {
 		for _, word := range words {
 			logtest.Append(t, path, logtest.CRI(16<<10)(logtest.Line(0, "%s", word)))

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -88,8 +86,7 @@ func awaitServers(t *testing.T, metrics string, want ...string) {
 }
 
 func TestAServerHasOneNameThoughItsAuditLogComesFirst(t *testing.T) {
-	podLog := filepath.Join(t.TempDir(), fmt.Sprintf("kube-system_kube-apiserver-node1_%032d/kube-apiserver/0.log", 1))
-	require.NoError(t, os.MkdirAll(filepath.Dir(podLog), 0o750))
+	podLog := podLogPath(t, t.TempDir(), "kube-apiserver", "node1", 1)
 	auditLog := logtest.WriteFile(t, "audit.log", logtest.Event{URI: "/version"}.String())
 	collector := newNode(t, "jaeger.yaml", podLog, "AUDIT_FILES="+auditLog, "AUDIT_EVENTS=all", "JAEGER_URL="+logtest.NewBackend(t, nil).URL, "NODE_NAME=node1")
 	collector.start(t)
