@@ -72,6 +72,13 @@ func mergeWithoutIDs(requests []*Request) {
 		}
 	}
 
+	// An audit log has none, and so needs no sorting by end.
+	if slices.ContainsFunc(requests, (*Request).Estimated) {
+		mergeTimeoutLines(requests)
+	}
+}
+
+func mergeTimeoutLines(requests []*Request) {
 	byEnd := slices.DeleteFunc(slices.Clone(requests), func(r *Request) bool { return !r.counts() })
 	slices.SortStableFunc(byEnd, func(a, b *Request) int { return a.End.Compare(b.End) })
 	for i, line := range byEnd {
