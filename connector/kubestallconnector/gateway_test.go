@@ -67,12 +67,16 @@ func BenchmarkFleet(b *testing.B) {
 				resources[i] = telemetry.FileResource("", map[string]string{attr.HostName: fmt.Sprint(i), attr.K8sClusterName: fmt.Sprint(i / 3)})
 			}
 			entries := logtest.Decode(logtest.Line(0, "a line")).Batch
-			for b.Loop() {
+			round := func() {
 				for _, resource := range resources {
 					group := entries.Logs(resource, "", time.Now()).ResourceLogs().At(0)
 					c.inbox.put(group.Resource(), fromotlp.Records(group, fromotlp.Keep{}))
 				}
 				c.tick(b.Context())
+			}
+			round() // the first creates every series, and could be the only one timed
+			for b.Loop() {
+				round()
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*servers), "ns/server")
 		})
