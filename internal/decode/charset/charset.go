@@ -74,6 +74,11 @@ type reader struct {
 }
 
 func (r *reader) Read(p []byte) (int, error) {
+	if r.decoder.Name == utf8Name && r.text.Len() == 0 && r.err == nil {
+		n, err := r.raw.Read(p)
+		r.err = err
+		return n, err
+	}
 	for r.text.Len() == 0 && len(p) > 0 {
 		if r.err != nil {
 			return 0, r.err
