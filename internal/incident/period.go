@@ -14,7 +14,7 @@ func Instant(t time.Time) Period {
 
 // Duration is the period's length.
 func (p Period) Duration() time.Duration {
-	return p.End.Sub(p.Start)
+	return between(p.Start, p.End)
 }
 
 // Cover extends the period over other.
@@ -30,12 +30,12 @@ func (p *Period) Cover(other Period) {
 
 // near reports whether the periods overlap, or have at most gap between them.
 func (p Period) near(other Period, gap time.Duration) bool {
-	return other.Start.Sub(p.End) <= gap && p.Start.Sub(other.End) <= gap
+	return between(p.End, other.Start) <= gap && between(other.End, p.Start) <= gap
 }
 
 // overlap is negative for periods that lie apart.
 func (p Period) overlap(other Period) time.Duration {
-	return min(p.Duration(), other.Duration(), p.End.Sub(other.Start), other.End.Sub(p.Start))
+	return min(p.Duration(), other.Duration(), between(other.Start, p.End), between(p.Start, other.End))
 }
 
 func later(a, b time.Time) time.Time {
@@ -43,4 +43,12 @@ func later(a, b time.Time) time.Time {
 		return b
 	}
 	return a
+}
+
+// between is to.Sub(from) without its check for overflow, which costs more than the subtraction.
+// Log times lie at most 230 years apart, so only a zero time reaches the bound.
+func between(from, to time.Time) time.Duration {
+	const longest = 290 * 365 * 24 * 60 * 60
+	seconds := min(max(to.Unix()-from.Unix(), -longest), longest)
+	return time.Duration(seconds)*time.Second + time.Duration(to.Nanosecond()-from.Nanosecond())
 }

@@ -52,7 +52,7 @@ func (t timeline) addToLast(f *Fact, at time.Time, gap time.Duration) bool {
 		return false
 	}
 	last := t[len(t)-1]
-	if at.Sub(last.Start) <= gap || at.Sub(last.End) > gap { // near its start, it may reach the one before
+	if between(last.Start, at) <= gap || between(last.End, at) > gap { // near its start, it may reach the one before
 		return false
 	}
 	if at.After(last.End) {
