@@ -27,10 +27,11 @@ func BenchmarkSaved(b *testing.B) {
 	}
 	b.SetBytes(int64(len(log)))
 	b.ReportAllocs()
+	var saved fromotlp.Saved
 	for b.Loop() {
 		analyzer := incident.NewAnalyzer(incident.Options{})
 		for _, batch := range batches {
-			analyzer.Add(fromotlp.Saved(batch, pcommon.NewResource(), "audit.log", fromotlp.Keep{})[0], time.Time{})
+			analyzer.Add(saved.Read(batch, pcommon.NewResource(), "audit.log")[0], time.Time{})
 		}
 	}
 }

@@ -18,7 +18,8 @@ import (
 
 func savedEvidence(t *testing.T, log string, keep fromotlp.Keep) *incident.Evidence {
 	t.Helper()
-	all := fromotlp.Saved(&logtest.Decode(log).Batch, pcommon.NewResource(), "", keep)
+	saved := fromotlp.Saved{Keep: keep}
+	all := saved.Read(&logtest.Decode(log).Batch, pcommon.NewResource(), "")
 	require.Len(t, all, 1)
 	return all[0]
 }
@@ -99,4 +100,23 @@ func TestTimeoutIsReadFromAnyQuery(t *testing.T) {
 		event := logtest.Event{URI: "/api/v1/pods?" + query}
 		assert.Equal(t, want, savedEvidence(t, event.String(), fromotlp.Keep{Ordinary: true}).Ordinary[0].Timeout, query)
 	}
+}
+
+func TestABatchHasNoPulseOfTheOneBefore(t *testing.T) {
+	var saved fromotlp.Saved
+	leasesIn := func(names ...string) (leases []string) {
+		var log strings.Builder
+		for _, name := range names {
+			log.WriteString(logtest.Event{URI: logtest.LeasePath("a", name)}.String())
+		}
+		for _, e := range saved.Read(&logtest.Decode(log.String()).Batch, pcommon.NewResource(), "") {
+			for _, p := range e.Pulses {
+				leases = append(leases, p.Lease.Name)
+			}
+		}
+		return leases
+	}
+	assert.Equal(t, []string{"one", "two"}, leasesIn("one", "two"))
+	assert.Empty(t, leasesIn())
+	assert.Equal(t, []string{"three"}, leasesIn("three"))
 }

@@ -9,17 +9,24 @@ import (
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
-// Saved returns what Spans and Records would find in a batch of a saved log, had a receiver sent it.
-// The text of its pulses is still that of the entries.
-func Saved(batch *telemetry.Batch, base pcommon.Resource, file string, keep Keep) (all []*incident.Evidence) {
-	for _, group := range batch.WithoutEvents().Traces(base, telemetry.StepSpans).ResourceSpans().All() {
-		all = append(all, Spans(group, keep))
-	}
-	return append(all, savedRecords(batch.Entries(), base, file, keep)...)
+// Saved reads the batches of saved logs, one at a time.
+type Saved struct {
+	Keep Keep
+	// pulses is the memory of the last batch's, since nearly every audit event gives one.
+	pulses []incident.Pulse
 }
 
-// savedRecords returns the evidence of each writer in turn. It builds one record at a time, in the same memory.
-func savedRecords(entries []decode.Entry, base pcommon.Resource, file string, keep Keep) (all []*incident.Evidence) {
+// Read returns what Spans and Records would find in a batch, had a receiver sent it.
+// Its pulses are valid until the next Read, and their text is still that of the entries.
+func (s *Saved) Read(batch *telemetry.Batch, base pcommon.Resource, file string) (all []*incident.Evidence) {
+	for _, group := range batch.WithoutEvents().Traces(base, telemetry.StepSpans).ResourceSpans().All() {
+		all = append(all, Spans(group, s.Keep))
+	}
+	return append(all, s.records(batch.Entries(), base, file)...)
+}
+
+// records returns the evidence of each writer in turn. It builds one record at a time, in the same memory.
+func (s *Saved) records(entries []decode.Entry, base pcommon.Resource, file string) (all []*incident.Evidence) {
 	readers := map[telemetry.Writer]*reader{}
 	built, blank := plog.NewLogRecord(), plog.NewLogRecord()
 	var record taggedRecord
@@ -30,9 +37,10 @@ func savedRecords(entries []decode.Entry, base pcommon.Resource, file string, ke
 		if r == nil {
 			resource := pcommon.NewResource()
 			writer.Fill(resource, base)
-			r = newReader(resource, keep)
+			r = newReader(resource, s.Keep)
 			if i == 0 { // most batches have one writer
-				r.expected = len(entries)
+				clear(s.pulses)
+				r.Pulses = s.pulses[:0]
 			}
 			readers[writer], all = r, append(all, &r.Evidence)
 		}
@@ -47,6 +55,9 @@ func savedRecords(entries []decode.Entry, base pcommon.Resource, file string, ke
 		record.file, record.part, record.isEscaped = file, e.Part, e.Escaped
 		record.line = int(e.Origin) //nolint:gosec // a count of lines
 		r.readRecord(&record)
+	}
+	if len(all) > 0 {
+		s.pulses = all[0].Pulses
 	}
 	return all
 }

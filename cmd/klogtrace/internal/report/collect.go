@@ -42,6 +42,7 @@ type Options struct {
 
 // Collector builds a Report from batches.
 type Collector struct {
+	saved    fromotlp.Saved
 	analyzer *incident.Analyzer
 	// backlog is nil until several logs have begun to fill the analyzer.
 	backlog *backlog
@@ -77,6 +78,7 @@ func NewCollector(options Options) *Collector {
 		report: &Report{found: findings{lost: map[uint64]bool{}}, marks: marks{tenures: map[string][]tenure{}}}, logs: map[logKey]*Log{},
 		webhooks: map[string]*Webhook{}, clients: map[string]*Tally{}, resources: map[string]*Tally{}, inStall: map[requestKey]bool{},
 	}
+	c.saved.Keep.Detail = options.Detail
 	if options.Redact {
 		c.redactor = redact.New()
 		options.Deadlines = c.redactor.Deadlines(options.Deadlines)
@@ -94,7 +96,7 @@ func (c *Collector) Add(batch *telemetry.Batch, file witness.File) {
 	if c.redactor != nil {
 		name = c.redactor.File(name)
 	}
-	for _, evidence := range file.Evidence(batch, fromotlp.Keep{Detail: c.options.Detail}) {
+	for _, evidence := range file.Evidence(batch, &c.saved) {
 		if c.redactor != nil {
 			c.redactor.Evidence(evidence)
 		}

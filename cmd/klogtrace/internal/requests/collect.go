@@ -49,6 +49,7 @@ func (f *Filter) takes(r *incident.Request) bool {
 // Collector gathers the requests that pass a filter.
 type Collector struct {
 	filter   Filter
+	saved    fromotlp.Saved
 	analyzer *incident.Analyzer
 	// groupOf is nil for a list.
 	groupOf func(*incident.Request) string
@@ -83,6 +84,7 @@ func (s sight) hash() uint64 {
 // NewCollector returns a Collector that sums up by one of Groupings, or lists if by is empty.
 func NewCollector(filter Filter, by string) *Collector {
 	c := &Collector{filter: filter, groupOf: groupings[by], groups: map[string]*Group{}, young: map[uint64]bool{}, hasAll: map[string]bool{}}
+	c.saved.Keep.Ordinary = true
 	// The analysis joins a slow request's block, time-out lines and audit event.
 	c.analyzer = incident.NewAnalyzer(incident.Options{Memory: budget.Analysis(), Done: c.add, Bound: func(incident.Bound) { c.joinedEarly = true }})
 	return c
@@ -90,7 +92,7 @@ func NewCollector(filter Filter, by string) *Collector {
 
 // Add takes a batch of the file's entries.
 func (c *Collector) Add(batch *telemetry.Batch, file witness.File) {
-	for _, e := range file.Evidence(batch, fromotlp.Keep{Ordinary: true}) {
+	for _, e := range file.Evidence(batch, &c.saved) {
 		if e.Source.IsServer() {
 			c.hasAll[e.Source.ID] = c.hasAll[e.Source.ID] || len(e.Pulses) > 0
 		}

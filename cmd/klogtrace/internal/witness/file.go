@@ -97,8 +97,8 @@ func (f File) name(source *incident.Source) {
 }
 
 // Evidence returns what a batch of the file's entries shows.
-func (f File) Evidence(batch *telemetry.Batch, keep fromotlp.Keep) []*incident.Evidence {
-	all := fromotlp.Saved(batch, f.Resource(nil), f.Name, keep)
+func (f File) Evidence(batch *telemetry.Batch, saved *fromotlp.Saved) []*incident.Evidence {
+	all := saved.Read(batch, f.Resource(nil), f.Name)
 	for _, e := range all {
 		f.name(&e.Source)
 	}
