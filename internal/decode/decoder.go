@@ -21,7 +21,7 @@ type Options struct {
 	Names Names
 	// Hint looks ahead in the log; see Survey. It is called at most once, and only if needed.
 	Hint func() wallclock.Hint
-	// Emit receives each entry. The entry and its slices are valid only during the call.
+	// Emit receives each entry. The entry, its pairs and its event are valid only during the call.
 	Emit func(*Entry)
 	// Warn, if set, receives each kind of warning once.
 	Warn func(Warning)
@@ -35,7 +35,9 @@ type Decoder struct {
 
 	histories map[writer]*writerHistory
 	last      *writerHistory
-	entry     Entry
+	// entry and event are lent to Emit.
+	entry Entry
+	event audit.Event
 
 	stats Stats
 	watch watch

@@ -9,11 +9,13 @@ import (
 
 // parseEvent fills in e, whose Body starts as an audit event. It reports false if that cannot be read.
 func (d *Decoder) parseEvent(h *writerHistory, e *Entry) bool {
-	event, ok := audit.Parse(e.Body)
+	var ok bool
+	d.event, ok = audit.Parse(e.Body)
 	if !ok {
 		d.warn(UnreadableEvent)
 		return false
 	}
+	event := &d.event
 	e.Event, e.Time, e.Severity, e.Program = event, event.At, klog.Info, APIServer
 	if event.Failed() {
 		e.Severity = klog.Warning

@@ -188,3 +188,9 @@ func TestUnreadableEventIsAPlainRecord(t *testing.T) {
 	assert.Len(t, got.Spans, 1)
 	assert.Equal(t, []decode.Warning{decode.UnreadableEvent}, got.Warnings)
 }
+
+func TestFirstKeepsItsOwnEvent(t *testing.T) {
+	first := decode.First(logtest.Event{ID: "one"}.String()+logtest.Event{ID: "two"}.String(), logtest.Noon)
+	require.NotNil(t, first.Event)
+	assert.Equal(t, "one", first.Event.ID)
+}

@@ -17,6 +17,9 @@ func First(text string, written time.Time) (first Entry) {
 			if first.Body == "" {
 				first = *e
 				first.Pairs = slices.Clone(e.Pairs)
+				if e.Event != nil {
+					first.Event = new(*e.Event)
+				}
 			}
 		},
 	})

@@ -10,6 +10,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/klogtrace/klogtrace/internal/decode"
+	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
 )
 
@@ -29,6 +30,7 @@ const (
 type Batch struct {
 	entries []decode.Entry
 	pairs   []klog.Pair
+	events  []audit.Event
 	// withSpans indexes the entries that give spans, so that Traces need not visit the many others.
 	withSpans []int
 	items     int
@@ -39,7 +41,11 @@ type Batch struct {
 func (b *Batch) Add(e *decode.Entry) {
 	b.entries = append(b.entries, *e)
 	b.pairs = append(b.pairs, e.Pairs...)
-	b.entries[len(b.entries)-1].Pairs = b.pairs[len(b.pairs)-len(e.Pairs):]
+	kept := &b.entries[len(b.entries)-1]
+	kept.Pairs = b.pairs[len(b.pairs)-len(e.Pairs):]
+	if e.Event != nil {
+		kept.Event = b.keep(e.Event)
+	}
 	b.items, b.text = b.items+1, b.text+len(e.Body)
 	if !e.HasSpans() {
 		return
@@ -50,6 +56,15 @@ func (b *Batch) Add(e *decode.Entry) {
 	} else {
 		b.items++
 	}
+}
+
+// keep copies an event into memory that the next batch uses again, which spares the garbage collector one object for each.
+func (b *Batch) keep(event *audit.Event) *audit.Event {
+	if b.events == nil {
+		b.events = make([]audit.Event, 0, cap(b.entries))
+	}
+	b.events = append(b.events, *event)
+	return &b.events[len(b.events)-1]
 }
 
 // Grow makes room for n more entries.
@@ -67,7 +82,7 @@ func (b *Batch) FullAsLarge() bool {
 	return b.items >= maxLargeBatchItems || b.text >= maxBatchText
 }
 
-// Entries returns what was added. The slice is valid until Reset.
+// Entries returns what was added. They are valid until Reset.
 func (b *Batch) Entries() []decode.Entry {
 	return b.entries
 }
@@ -76,7 +91,8 @@ func (b *Batch) Entries() []decode.Entry {
 func (b *Batch) Reset() {
 	clear(b.entries)
 	clear(b.pairs)
-	*b = Batch{entries: b.entries[:0], pairs: b.pairs[:0], withSpans: b.withSpans[:0]}
+	clear(b.events)
+	*b = Batch{entries: b.entries[:0], pairs: b.pairs[:0], events: b.events[:0], withSpans: b.withSpans[:0]}
 }
 
 // Logs builds one record for each entry. fileName may be empty.

@@ -99,14 +99,14 @@ func isValid(text string) bool {
 }
 
 // Parse reads one event. It reports false if that is not valid JSON, or lacks its id or a time.
-func Parse(text string) (*Event, bool) {
-	e, s, fromGoogle := new(Event), scanner{text: text}, false
+func Parse(text string) (e Event, ok bool) {
+	s, fromGoogle := scanner{text: text}, false
 	for key, ok := s.firstKey(); ok; key, ok = s.nextKey() {
 		fromGoogle = fromGoogle || key == "protoPayload"
 		e.read(key, &s)
 	}
 	if !s.finish() {
-		return nil, false
+		return Event{}, false
 	}
 	if fromGoogle {
 		e.readGoogle(gjson.Parse(text))

@@ -16,7 +16,7 @@ func parse(t *testing.T, e logtest.Event) *audit.Event {
 	t.Helper()
 	event, ok := audit.Parse(e.String())
 	require.True(t, ok)
-	return event
+	return &event
 }
 
 func TestWhichEventsHaveASpan(t *testing.T) {
