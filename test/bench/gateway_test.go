@@ -26,8 +26,10 @@ import (
 const (
 	// recordsPerServer is taken from the end of the sample, which is its long stall.
 	recordsPerServer = 100
-	partitions       = 64
-	stallScope       = "kubestallconnector"
+	// steadyRate is the records a second of 3,000 servers that are as busy as the busiest sample.
+	steadyRate = 2600
+	partitions = 64
+	stallScope = "kubestallconnector"
 )
 
 // fleet is one case of the benchmark.
@@ -35,6 +37,8 @@ type fleet struct {
 	name, config        string
 	servers, perMessage int
 	keyedByServer       bool
+	// pace is the time between messages. If it is zero, all are in the topic before the gateway starts.
+	pace time.Duration
 }
 
 // message is what an agent sends for one of a cluster's three servers.
@@ -53,26 +57,31 @@ func (f fleet) message(b *testing.B, server int, records []string) *kgo.Record {
 	return &kgo.Record{Key: []byte(key), Value: value}
 }
 
-// fillTopic has every server ship the records, the servers taking turns.
-func (f fleet) fillTopic(b *testing.B, broker string, records []string) {
+// ship has every server send the records, the servers taking turns.
+func (f fleet) ship(b *testing.B, broker string, records []string) {
 	b.Helper()
-	client, err := kgo.NewClient(kgo.SeedBrokers(broker), kgo.DefaultProduceTopic(process.KafkaTopic), kgo.ProducerBatchCompression(kgo.ZstdCompression()))
+	options := []kgo.Opt{kgo.SeedBrokers(broker), kgo.DefaultProduceTopic(process.KafkaTopic), kgo.ProducerBatchCompression(kgo.ZstdCompression())}
+	if f.pace > 0 {
+		options = append(options, kgo.ProducerLinger(0)) // separate agents cannot share a batch
+	}
+	client, err := kgo.NewClient(options...)
 	require.NoError(b, err)
 	defer client.Close()
+	due := time.Now()
 	for some := range slices.Chunk(records, f.perMessage) {
-		messages := make([]*kgo.Record, f.servers)
-		for i := range messages {
-			messages[i] = f.message(b, i, some)
+		for server := range f.servers {
+			due = due.Add(f.pace)
+			time.Sleep(time.Until(due))
+			client.Produce(b.Context(), f.message(b, server, some), func(_ *kgo.Record, err error) { assert.NoError(b, err) })
 		}
-		require.NoError(b, client.ProduceSync(b.Context(), messages...).FirstErr())
 	}
+	require.NoError(b, client.Flush(b.Context()))
 }
 
 // BenchmarkGateway runs config/kafka-gateway.yaml on a stall in every server of 1,000 clusters at once.
 func BenchmarkGateway(b *testing.B) {
 	records := logtest.WholeRecords(logtest.Unflatten(logtest.Read(b, logtest.StallSample)))
 	records = records[len(records)-recordsPerServer:]
-	one := logtest.Decode(strings.Join(records, "\n"))
 
 	shipped := process.Built(b, "config/kafka-gateway.yaml")
 	for _, f := range []fleet{
@@ -82,12 +91,9 @@ func BenchmarkGateway(b *testing.B) {
 		{name: "records=1", config: shipped, servers: 3000, perMessage: 1},
 		{name: "records=10", config: shipped, servers: 3000, perMessage: 10},
 		{name: "records=100", config: shipped, servers: 3000, perMessage: 100},
+		{name: "steady", config: shipped, servers: 3000, perMessage: 1, pace: time.Second / steadyRate},
 	} {
-		b.Run(f.name, func(b *testing.B) {
-			broker := process.StartKafka(b, partitions)
-			f.fillTopic(b, broker, records)
-			runGateway(b, f.config, broker, f.servers*len(one.Records), f.servers*len(one.Spans))
-		})
+		b.Run(f.name, func(b *testing.B) { f.run(b, records) })
 	}
 }
 
@@ -99,16 +105,26 @@ func withoutKubeStall(b *testing.B, config string) string {
 	return logtest.WriteFile(b, "gateway.yaml", regexp.MustCompile(`, kube_stall|(?m)^.*/stalls:.*\n`).ReplaceAllString(string(full), ""))
 }
 
-// runGateway requires that exactly these records and spans come out, beside what kube_stall adds.
-func runGateway(b *testing.B, config, broker string, wantRecords, wantSpans int) {
+// run requires that exactly the fleet's records and spans come out, beside what kube_stall adds.
+func (f fleet) run(b *testing.B, records []string) {
 	b.Helper()
+	one := logtest.Decode(strings.Join(records, "\n"))
+	wantRecords, wantSpans := f.servers*len(one.Records), f.servers*len(one.Spans)
+	broker := process.StartKafka(b, partitions)
+	if f.pace == 0 {
+		f.ship(b, broker, records)
+	}
+
 	backend, port := startCounter(b), process.FreePort(b)
 	env := []string{
 		"KAFKA_BROKER=" + broker, "TEMPO_URL=" + backend.URL, "LOKI_URL=" + backend.URL,
 		"LISTEN_HOST=127.0.0.1", "OWN_METRICS_PORT=" + port, "METRICS_PORT=" + process.FreePort(b),
 	}
 	start := time.Now()
-	p := process.Collector(b, env, config, "yaml:receivers"+process.OlderKafkaProtocol)
+	p := process.Collector(b, env, f.config, "yaml:receivers"+process.OlderKafkaProtocol)
+	if f.pace > 0 {
+		f.ship(b, broker, records)
+	}
 	for seen := int64(0); seen < int64(wantRecords); seen = backend.records.Load() {
 		process.Await(b, "more records", func() bool { return backend.records.Load() > seen })
 	}
