@@ -5,6 +5,8 @@ receivers:
     logs: {topics: [kube-apiserver-logs]}
     group_id: klogtrace
     initial_offset: earliest
+    # The broker waits up to 250 ms for this much. Without it, a steady flow costs a fetch and an export for every few messages.
+    min_fetch_size: 262_144
     message_marking: {after: true, on_permanent_error: true}
     error_backoff: {enabled: true, initial_interval: 500ms, max_interval: 5s, multiplier: 2, max_elapsed_time: 0s}
     partition_processing: {independent: true}
@@ -20,13 +22,13 @@ processors:
           - merge_maps(resource.attributes, scope.attributes, "upsert")
           - keep_keys(scope.attributes, [])
   kube_request:
-  # Joins the messages that different partitions have in hand, and each waits for the answer.
+  # Joins the messages that different partitions have in hand, and each waits for the answer. So flush_timeout bounds a partition's rate.
   # An exporter's own batching would make the collector copy all data, to keep it apart from kube_stall's.
   queue_batch:
     wait_for_result: true
     queue_size: 1000
     num_consumers: 4
-    batch: {flush_timeout: 5ms, sizer: bytes, min_size: 100_000, max_size: 3_000_000}
+    batch: {flush_timeout: 2ms, sizer: bytes, min_size: 100_000, max_size: 3_000_000}
 
 connectors:
   klog:
