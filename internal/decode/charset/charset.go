@@ -69,23 +69,20 @@ func NewReader(r io.Reader) io.Reader {
 type reader struct {
 	raw     io.Reader
 	decoder Decoder
-	text    bytes.Buffer
-	err     error
+	// text is decoded and not yet read. Where it is a part of the caller's buffer it fits there, so none of that is kept.
+	text []byte
+	err  error
 }
 
 func (r *reader) Read(p []byte) (int, error) {
-	if r.decoder.Name == utf8Name && r.text.Len() == 0 && r.err == nil {
-		n, err := r.raw.Read(p)
-		r.err = err
-		return n, err
-	}
-	for r.text.Len() == 0 && len(p) > 0 {
+	for len(r.text) == 0 && len(p) > 0 {
 		if r.err != nil {
 			return 0, r.err
 		}
 		n, err := r.raw.Read(p)
-		r.text.Write(r.decoder.Decode(p[:n]))
-		r.err = err
+		r.text, r.err = r.decoder.Decode(p[:n]), err
 	}
-	return r.text.Read(p)
+	n := copy(p, r.text)
+	r.text = r.text[n:]
+	return n, nil
 }
