@@ -2,6 +2,7 @@ package incident
 
 import (
 	"slices"
+	"sort"
 	"strings"
 	"time"
 )
@@ -30,7 +31,7 @@ func (c *cluster) addTestimony(losses []*loss, rules *leaseRules) []*loss {
 			l = told
 			l.place(s, others)
 			losses = append(losses, l)
-			byLease[l.FullName()] = append(byLease[l.FullName()], l)
+			byLease[l.FullName()] = insertByStart(byLease[l.FullName()], l)
 		}
 		l.proven, l.signs, l.noticed = true, append(l.signs, s), later(l.noticed, s.arrived)
 		l.Lines = append([]Line{s.Line}, l.Lines...)
@@ -43,6 +44,11 @@ func (c *cluster) addTestimony(losses []*loss, rules *leaseRules) []*loss {
 		removed := slices.ContainsFunc(deletions.within(l.Period, longestPause), l.isEndedBy)
 		return removed || l.before != nil && l.before.settled
 	})
+}
+
+func insertByStart(losses []*loss, l *loss) []*loss {
+	at := sort.Search(len(losses), func(i int) bool { return losses[i].Start.After(l.Start) })
+	return slices.Insert(losses, at, l)
 }
 
 // wasToldToStop tells a shutdown in mid-renewal, which is logged in the same words, from a loss.
@@ -59,7 +65,7 @@ func (c *cluster) wasToldToStop(gaveUp *Sign) bool {
 	})
 }
 
-// gapBehind finds the loss that s tells of. acquired are the times at which its writer took the lease before.
+// gapBehind finds the loss that s tells of, among those of its lease, sorted by start. acquired are the times at which its writer took the lease before.
 func gapBehind(s *Sign, losses []*loss, acquired signList) *loss {
 	for _, l := range slices.Backward(losses) {
 		if l.Start.After(s.End) {

@@ -4,6 +4,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -33,4 +36,15 @@ func TestAHoldersOwnWord(t *testing.T) {
 		"paused for five minutes":      {logs(takeover(-20*second, 17*second), gaveUpAt(17*second+5*time.Minute)), "critical client client lost"},
 		"too late for that gap":        {logs(takeover(-20*second, 17*second), gaveUpAt(17*second+5*time.Minute+ms)), "critical client client lost; " + lost},
 	}.check(t)
+}
+
+func TestAWordThatStoodAloneHidesNoLaterGap(t *testing.T) {
+	gaveUpAt := func(at time.Duration) string {
+		return logtest.Line(at, "failed to renew lease a/l: context deadline exceeded")
+	}
+	found := analyse(takeover(-20*second, 17*second), gaveUpAt(-time.Hour)+gaveUpAt(12*second))
+	require.Len(t, found, 2)
+	require.Len(t, found[1].Leases, 1)
+	assert.True(t, found[1].Leases[0].Confessed)
+	assert.NotEmpty(t, found[1].Leases[0].Successor)
 }
