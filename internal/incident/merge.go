@@ -29,7 +29,7 @@ func (r *Request) absorb(other *Request) {
 	if other.Seen > r.Seen {
 		*r, *other = *other, *r
 	}
-	other.absorbed, r.weight = true, 0
+	other.absorbed, r.leftEarly, r.weight = true, false, 0
 	r.Seen |= other.Seen
 	r.arrived = later(r.arrived, other.arrived)
 	r.Timeout = cmp.Or(r.Timeout, other.Timeout)
@@ -79,7 +79,7 @@ func mergeWithoutIDs(requests []*Request) {
 }
 
 func mergeTimeoutLines(requests []*Request) {
-	byEnd := slices.DeleteFunc(slices.Clone(requests), func(r *Request) bool { return !r.counts() })
+	byEnd := filter(requests, func(r *Request) bool { return r.counts() || r.leftEarly && !r.absorbed })
 	slices.SortStableFunc(byEnd, func(a, b *Request) int { return a.End.Compare(b.End) })
 	for i, line := range byEnd {
 		if line.Seen != AsTimeoutLine || line.TraceID != [16]byte{} {
@@ -116,7 +116,7 @@ func (r *Request) reports(other *Request) bool {
 	return other.End.Sub(r.End).Abs() <= time.Second
 }
 
-// dropFastTimeouts removes the estimates that lie near a timed request. That log would have shown
+// dropFastTimeouts discounts the estimates that lie near a timed request. That log would have shown
 // them too if they had been slow, so their clients simply left. requests are sorted by end.
 func dropFastTimeouts(requests []*Request) {
 	timed := slices.DeleteFunc(slices.Clone(requests), (*Request).Estimated)
@@ -126,7 +126,7 @@ func dropFastTimeouts(requests []*Request) {
 		}
 		i, _ := slices.BinarySearchFunc(timed, r.End.Add(-longestRequest), func(t *Request, at time.Time) int { return t.End.Compare(at) })
 		if i < len(timed) && timed[i].near(Instant(r.End), longestRequest) {
-			r.absorbed = true
+			r.leftEarly = true
 		}
 	}
 }

@@ -112,6 +112,6 @@ func (o *outage) findStop(signs signList) {
 func abandonedAt(woke time.Time, requests []*Request) []*Request {
 	return filter(startedIn(requests, Period{woke.Add(-longestRequest), woke.Add(release)}), func(r *Request) bool {
 		// A time-out line can be a second sight of a request that waited its whole time in a server that ran.
-		return !r.absorbed && r.Abandoned && r.End.Sub(woke).Abs() <= release && (r.Estimated() || !r.IsSlow())
+		return !r.absorbed && !r.leftEarly && r.Abandoned && r.End.Sub(woke).Abs() <= release && (r.Estimated() || !r.IsSlow())
 	})
 }

@@ -47,6 +47,8 @@ type Request struct {
 	Seen Witness
 	// absorbed marks a second sight of another request.
 	absorbed bool
+	// leftEarly marks a time-out line whose client seems not to have waited. A sight that comes later can still join it.
+	leftEarly bool
 	// cutOff marks a read that printed no failure, but ended while the server still stalled.
 	cutOff                     bool
 	countedSlow, countedFailed bool
@@ -120,7 +122,7 @@ func (r *Request) IsSlow() bool {
 
 // counts reports whether it is a request of its own, for which someone waited.
 func (r *Request) counts() bool {
-	if r.absorbed || r.Duration() > longestRequest {
+	if r.absorbed || r.leftEarly || r.Duration() > longestRequest {
 		return false
 	}
 	return r.Seen >= AsStorageCall || r.Estimated() && r.Seen != AsPart

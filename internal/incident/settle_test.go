@@ -75,6 +75,28 @@ func TestOrderAndRepeatsChangeNothing(t *testing.T) {
 	}
 }
 
+func TestATimeOutLineWaitsForItsAuditEvent(t *testing.T) {
+	const id = "00000000-0000-4000-8000-000000000001"
+	lines := map[string]string{
+		"with an id": logtest.Line(3*second, `"Timeout or abort while handling" method="PUT" URI=%q auditID=%q`, configMap, id),
+		"without":    postTimeoutLine(3*second, "PUT", configMap),
+	}
+	for name, line := range lines {
+		for _, isAnalysedBetween := range []bool{false, true} {
+			failed := 0
+			a := incident.NewAnalyzer(incident.Options{Failed: func(*incident.Request) { failed++ }})
+			logtest.Decode(logtest.Event{Took: second}.String()+line).Feed(a, logtest.Noon)
+			if isAnalysedBetween {
+				a.Settle(logtest.Noon, liveWait)
+			}
+			assert.Zero(t, failed, name)
+			logtest.Decode(logtest.Event{ID: id, URI: configMap, Took: 3 * second}.String()).Feed(a, logtest.Noon)
+			a.Flush()
+			assert.Equal(t, 1, failed, "%s, analysed between: %v", name, isAnalysedBetween)
+		}
+	}
+}
+
 func TestStepsAsEventsChangeNothing(t *testing.T) {
 	text := logtest.Read(t, logtest.StallSample)
 	assert.Equal(t, describe(logtest.Analyse(unset, logtest.Decode(text))),
