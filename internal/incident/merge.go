@@ -85,8 +85,8 @@ func mergeTimeoutLines(requests []*Request) {
 		if line.Seen != AsTimeoutLine || line.TraceID != [16]byte{} {
 			continue
 		}
-		if at := slices.IndexFunc(neighbours(byEnd, i), line.reports); at >= 0 {
-			neighbours(byEnd, i)[at].absorb(line)
+		if owner := line.ownerAmong(neighbours(byEnd, i)); owner != nil {
+			owner.absorb(line)
 		}
 	}
 	dropFastTimeouts(byEnd)
@@ -108,7 +108,24 @@ func (r *Request) made(call *Request) bool {
 	return call.Seen&AsStorageCall != 0 || !r.isRead() && r.Webhook == ""
 }
 
-// reports says whether r, a post-timeout line, which has no id, is about other.
+// ownerAmong finds the request of r, a post-timeout line, which has no id.
+// One that is known to have been given up comes first. Any other must name an object, since a collection's path is shared by many.
+func (r *Request) ownerAmong(requests []*Request) (owner *Request) {
+	for _, other := range requests {
+		if !r.reports(other) {
+			continue
+		}
+		if other.Abandoned {
+			return other
+		}
+		if other.Target.Name != "" {
+			owner = cmp.Or(owner, other)
+		}
+	}
+	return owner
+}
+
+// reports says whether r, a post-timeout line, can be about other.
 func (r *Request) reports(other *Request) bool {
 	if other.Seen&AsTimeoutLine != 0 || other.Target != r.Target || other.Method != r.Method {
 		return false

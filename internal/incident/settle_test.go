@@ -97,6 +97,32 @@ func TestATimeOutLineWaitsForItsAuditEvent(t *testing.T) {
 	}
 }
 
+func TestAPostTimeoutLineGoesToTheRequestThatWasGivenUp(t *testing.T) {
+	const id = "00000000-0000-4000-8000-000000000001"
+	answered := logtest.Event{URI: configMap, Took: 2500 * ms}.String()
+	givenUp := map[string]string{
+		"aborted": logtest.Event{ID: id, URI: configMap, Took: 3 * second}.String() +
+			logtest.Line(3*second, `"Timeout or abort while handling" method="PUT" URI=%q auditID=%q`, configMap, id),
+		"timed out": logtest.Event{URI: configMap, Took: 3 * second, Status: 504, Message: "Timeout: request did not complete"}.String(),
+	}
+	for name, log := range givenUp {
+		var failed []time.Duration
+		a := incident.NewAnalyzer(incident.Options{Failed: func(r *incident.Request) { failed = append(failed, r.Duration()) }})
+		logtest.Decode(answered+log+postTimeoutLine(3*second+ms, "PUT", configMap)).Feed(a, logtest.Noon)
+		a.Flush()
+		assert.Equal(t, []time.Duration{3 * second}, failed, name)
+	}
+}
+
+func TestAPostTimeoutLineForACollectionFailsNoRequestThatWasAnswered(t *testing.T) {
+	const path = "/api/v1/namespaces/a/configmaps"
+	a := incident.NewAnalyzer(incident.Options{Failed: func(r *incident.Request) { assert.Fail(t, "it failed", r.Failure) }})
+	logtest.Decode(logtest.Event{URI: path, Verb: "list", Took: 3 * second}.String()+postTimeoutLine(3*second+ms, "GET", path)).Feed(a, logtest.Noon)
+	_, held := a.Load()
+	require.GreaterOrEqual(t, held, 2)
+	a.Flush()
+}
+
 func TestStepsAsEventsChangeNothing(t *testing.T) {
 	text := logtest.Read(t, logtest.StallSample)
 	assert.Equal(t, describe(logtest.Analyse(unset, logtest.Decode(text))),
