@@ -173,7 +173,9 @@ func (c *Collector) addSign(sign *incident.Sign) {
 	case incident.WebhookFailed:
 		w := row(c.webhooks, sign.Name)
 		w.Failures++
-		w.LastError = sign.Error
+		if !sign.End.Before(w.lastFailed) { // logs are read one after another
+			w.LastError, w.lastFailed = sign.Error, sign.End
+		}
 	case incident.WebhookAudited:
 		row(c.webhooks, sign.Name).audited++
 	case incident.APIUnavailable:

@@ -97,7 +97,8 @@ type Webhook struct {
 	LastError  string  `json:"last_error,omitempty"`
 
 	// audited counts the same failures in the audit log.
-	audited int
+	audited    int
+	lastFailed time.Time
 }
 
 // Tally sums up the slow requests of one client or resource.

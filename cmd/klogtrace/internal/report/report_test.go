@@ -90,6 +90,12 @@ func TestWebhooksAreSummedUp(t *testing.T) {
 	}
 }
 
+func TestAWebhooksLastErrorIsTheLatestInTime(t *testing.T) {
+	const failed = `Failed calling webhook, failing open hook.test: failed calling webhook "hook.test": failed to call webhook: %s`
+	log := logtest.Line(time.Second, failed, "later") + logtest.Line(0, failed, "sooner")
+	assert.Equal(t, "later", gjson.Get(write(t, (*Report).WriteJSON, log), "webhooks.0.last_error").Str)
+}
+
 func TestLogTextStaysText(t *testing.T) {
 	requests := logtest.Crowd(3, 0, time.Second)
 	requests[0].Agent, requests[1].Agent = "\x1b[2J\u202eevil", "<img><!--</script>"
