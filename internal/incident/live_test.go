@@ -88,9 +88,9 @@ func (r replay) run(tick func(*watched, time.Time)) *watched {
 	return w
 }
 
-// aboveMinor has a line for each such incident, in order of time.
+// outlines has a line for each incident, in order of time.
 // It leaves out the end: live, a silent node is reported before it comes back.
-func aboveMinor(incidents []*incident.Incident) (lines []string) {
+func outlines(incidents []*incident.Incident) (lines []string) {
 	slices.SortStableFunc(incidents, func(a, b *incident.Incident) int { return a.Start.Compare(b.Start) })
 	for _, i := range incidents {
 		var lost []string
@@ -100,9 +100,7 @@ func aboveMinor(incidents []*incident.Incident) (lines []string) {
 			}
 		}
 		slices.Sort(lost)
-		if i.Severity != incident.Minor {
-			lines = append(lines, fmt.Sprint(i.Start.Format("15:04:05 "), i.Cause.Name, "/", i.Cause.Reason, " ", lost))
-		}
+		lines = append(lines, fmt.Sprint(i.Start.Format("15:04:05 "), i.Severity, " ", i.Cause.Name, "/", i.Cause.Reason, " ", lost))
 	}
 	return lines
 }
@@ -112,10 +110,10 @@ func TestLiveFindsWhatFlushAloneFinds(t *testing.T) {
 		for input, witness := range map[string]string{"every log": "*", "audit": "audit"} {
 			t.Run(recording+"/"+input, func(t *testing.T) {
 				logs := replayOf(t, recording, witness)
-				want := aboveMinor(logs.run(func(*watched, time.Time) {}).found)
-				got := aboveMinor(logs.run(func(w *watched, now time.Time) { w.Settle(now, liveWait) }).found)
+				want := outlines(logs.run(func(*watched, time.Time) {}).found)
+				got := outlines(logs.run(func(w *watched, now time.Time) { w.Settle(now, liveWait) }).found)
 				assert.Equal(t, want, got)
-				assert.Equal(t, recording == "v1.33-upkeep", len(got) == 0)
+				assert.Equal(t, recording != "v1.33-upkeep", strings.Contains(strings.Join(got, "\n"), incident.Critical))
 			})
 		}
 	}
@@ -137,7 +135,7 @@ func TestLiveFindsAFreezeOfSeveralMinutes(t *testing.T) {
 		}
 		w.Settle(now, liveWait)
 	}
-	assert.Equal(t, []string{"12:01:00 server/server_frozen []"}, aboveMinor(w.found))
+	assert.Equal(t, []string{"12:01:00 major server/server_frozen []"}, outlines(w.found))
 }
 
 func TestLargeIncidentIsNotAnalysedAtEveryTick(t *testing.T) {

@@ -38,7 +38,8 @@ func (c *cluster) findOutages(server *Writer, requests []*Request, signs signLis
 	}
 	var lastStart time.Time
 	for _, started := range signs.of(ServerStarted) {
-		if started.End.Sub(lastStart) <= startUp {
+		started.repeatsStart = started.repeatsStart || started.End.Sub(lastStart) <= startUp
+		if started.repeatsStart {
 			continue
 		}
 		if o := findRestart(started, active); o != nil {

@@ -22,6 +22,9 @@ type Sign struct {
 	// Lease is the one that it is about, and Timeout the ?timeout= of a request for that.
 	Lease   apipath.Target
 	Timeout time.Duration
+
+	// repeatsStart marks a later sign of one start, which must stay that once the first is let go.
+	repeatsStart bool
 }
 
 // SignKind says what a Sign shows.
