@@ -40,6 +40,8 @@ type cluster struct {
 	changed   bool
 	// restsUntil is when Settle next looks at it.
 	restsUntil time.Time
+	// judgedUntil is the latest end of what settlePast has judged.
+	judgedUntil time.Time
 }
 
 // traffic says when a server had any request, and when it served one well.

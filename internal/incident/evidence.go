@@ -79,6 +79,8 @@ type Fact struct {
 	isLent bool
 	// isReported says that an incident which has it was reported. isAwaited is set, while facts are let go, if an open one has it.
 	isReported, isAwaited bool
+	// isJudged says that it is held only as the context of later facts. For a stretch, that goes for the gap after it.
+	isJudged bool
 
 	arrived time.Time
 	// ID is the same for a fact that is delivered twice.

@@ -1,14 +1,6 @@
 package incident
 
-import (
-	"hash/maphash"
-	"maps"
-	"slices"
-	"time"
-)
-
-// maxLapsed bounds the leases that are remembered after their last renewal was let go.
-const maxLapsed = 100_000
+import "time"
 
 // Memory bounds what an Analyzer holds by its size, beside its number.
 type Memory struct {
@@ -54,46 +46,6 @@ func (a *Analyzer) keepToMemory(e *Evidence) {
 	if a.fills(mostlyFull) {
 		a.freeRoom(BoundMemory)
 	}
-}
-
-// settlePast judges what lies too far back to bear on anything that follows it.
-func (a *Analyzer) settlePast(coming Period) {
-	maps.Copy(a.lapsed, a.renewedLeases())
-	a.settleWhere(func(f *Fact) bool {
-		// A batch's records come after its spans, and so can lie behind the place that its log was read to.
-		isPast := a.isLeftBehind(f, recall) && !f.near(coming, recall)
-		if isPast {
-			a.judged.Cover(Instant(f.End))
-		}
-		return isPast
-	})
-	for lease := range a.renewedLeases() {
-		delete(a.lapsed, lease)
-	}
-	if len(a.lapsed) > maxLapsed {
-		call(a.options.Bound, BoundMemory)
-		clear(a.lapsed)
-	}
-}
-
-// renewedLeases returns a hash of each lease of which a renewal is held.
-func (a *Analyzer) renewedLeases() map[uint64]bool {
-	hashes := map[uint64]bool{}
-	for _, c := range a.clusters {
-		for lease, h := range c.leases {
-			if len(h.renewed) > 0 {
-				hashes[maphash.Comparable(a.seen.seed, lease)] = true
-			}
-		}
-	}
-	return hashes
-}
-
-// renewsLapsed reports whether e ends a gap in a lease's renewals whose start was let go. That gap may have been a loss.
-func (a *Analyzer) renewsLapsed(e *Evidence) bool {
-	return len(a.lapsed) > 0 && slices.ContainsFunc(e.Pulses, func(p Pulse) bool {
-		return p.Renews && a.lapsed[maphash.Comparable(a.seen.seed, p.Lease)]
-	})
 }
 
 // timeOf returns the time in which the evidence was written.

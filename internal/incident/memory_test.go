@@ -63,7 +63,7 @@ func TestALogInOrderLosesNothingToTheBoundOnMemory(t *testing.T) {
 	for bytes, judgesEarly := range map[int]bool{5 << 20: false, 1 << 20: true} {
 		whole, tight := newBounded(0), newBounded(bytes)
 		for n := range 150 {
-			log := failingCrowd(time.Duration(n) * 10 * time.Minute)
+			log := failingCrowd(time.Duration(n) * 4 * time.Minute) // near enough to be mentioned in the next
 			whole.feed(log)
 			tight.feed(log)
 		}

@@ -126,10 +126,7 @@ func (a *Analyzer) settle(stale expiry, due func(*Incident, []*Fact) bool) {
 // settleCluster reports the incidents that are due, and lets go of their facts, and of the stale ones outside any.
 func (a *Analyzer) settleCluster(name string, stale expiry, due func(*Incident, []*Fact) bool) {
 	c := a.clusters[name]
-	if c.changed {
-		c.incidents, c.changed = c.analyse(), false
-		a.countRequests(c)
-	}
+	a.refresh(c)
 	var awaited []*Fact
 	c.incidents = slices.DeleteFunc(c.incidents, func(incident *Incident) bool {
 		facts := incident.facts()
@@ -140,12 +137,14 @@ func (a *Analyzer) settleCluster(name string, stale expiry, due func(*Incident, 
 		for _, f := range facts {
 			f.isReported = true
 		}
-		incident.markSettled()
-		incident.Cluster = name
-		call(a.options.Found, a.packer.withPlainClaims(incident))
+		// That keeps its gaps from being found again.
+		for _, s := range incident.beforeGaps() {
+			s.settled = true
+		}
+		a.report(name, incident, facts)
 		return true
 	})
-	open := c.incidentTimes()
+	open := timesOf(c.incidents)
 	// What lies near an open incident is kept, since its diagnosis may rest on that.
 	overIf := func(isStale func(*Fact) bool) func(*Fact) bool {
 		return func(f *Fact) bool {
@@ -158,6 +157,22 @@ func (a *Analyzer) settleCluster(name string, stale expiry, due func(*Incident, 
 	if c.held() == 0 {
 		delete(a.clusters, name)
 	}
+}
+
+func (a *Analyzer) refresh(c *cluster) {
+	if c.changed {
+		c.incidents, c.changed = c.analyse(), false
+		a.countRequests(c)
+	}
+}
+
+// report passes on an incident of the named cluster, unless it lies in what was judged before.
+func (a *Analyzer) report(name string, i *Incident, facts []*Fact) {
+	if a.clusters[name].wasJudged(facts) {
+		return
+	}
+	i.Cluster = name
+	call(a.options.Found, a.packer.withPlainClaims(i))
 }
 
 func markAwaited(facts []*Fact, isAwaited bool) {
@@ -204,9 +219,9 @@ func (a *Analyzer) countRequests(c *cluster) {
 	}
 }
 
-// incidentTimes returns the times that have an incident, in order and apart.
-func (c *cluster) incidentTimes() (times []Period) {
-	for _, i := range slices.SortedFunc(slices.Values(c.incidents), func(a, b *Incident) int { return a.Start.Compare(b.Start) }) {
+// timesOf returns the times that have an incident, in order and apart.
+func timesOf(incidents []*Incident) (times []Period) {
+	for _, i := range slices.SortedFunc(slices.Values(incidents), func(a, b *Incident) int { return a.Start.Compare(b.Start) }) {
 		if last := len(times) - 1; last >= 0 && times[last].near(i.Period, 0) {
 			times[last].Cover(i.Period)
 			continue
@@ -234,27 +249,29 @@ func (i *Incident) facts() []*Fact {
 	var woke time.Time
 	for _, o := range i.outages {
 		if o.after != nil {
-			facts = append(facts, &Fact{Period: o.Period, Writer: o.server, arrived: o.after.first.arrived})
+			facts = append(facts, &Fact{Period: o.Period, Writer: o.server, arrived: o.after.first.arrived, isJudged: o.before.isJudged})
 			woke = later(woke, o.after.first.arrived)
 		}
 	}
 	// A loss inside an outage cannot be noticed before the server is back.
 	for _, l := range i.losses {
-		facts = append(facts, &Fact{Period: l.Period, Writer: l.Server, arrived: later(l.noticed, woke)})
+		isJudged := l.before == nil || l.before.isJudged // with no gap, its signs decide
+		facts = append(facts, &Fact{Period: l.Period, Writer: l.Server, arrived: later(l.noticed, woke), isJudged: isJudged})
 	}
 	return facts
 }
 
-// markSettled keeps the incident's gaps from being found again.
-func (i *Incident) markSettled() {
+// beforeGaps returns the stretch before each of the incident's gaps.
+func (i *Incident) beforeGaps() (stretches []*stretch) {
 	for _, l := range i.losses {
 		if l.before != nil {
-			l.before.settled = true
+			stretches = append(stretches, l.before)
 		}
 	}
 	for _, o := range i.outages {
 		if o.before != nil {
-			o.before.settled = true
+			stretches = append(stretches, o.before)
 		}
 	}
+	return stretches
 }
