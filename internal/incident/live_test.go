@@ -113,7 +113,11 @@ func TestLiveFindsWhatFlushAloneFinds(t *testing.T) {
 				want := outlines(logs.run(func(*watched, time.Time) {}).found)
 				got := outlines(logs.run(func(w *watched, now time.Time) { w.Settle(now, liveWait) }).found)
 				assert.Equal(t, want, got)
-				assert.Equal(t, recording != "v1.33-upkeep", strings.Contains(strings.Join(got, "\n"), incident.Critical))
+				isUpkeep, said := recording == "v1.33-upkeep", strings.Join(got, "\n")
+				assert.Equal(t, !isUpkeep, strings.Contains(said, incident.Critical))
+				if isUpkeep {
+					assert.NotContains(t, said, incident.Major)
+				}
 			})
 		}
 	}

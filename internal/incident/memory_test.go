@@ -60,10 +60,18 @@ func claimsOf(incidents []*incident.Incident) (claims [][]incident.Claim) {
 }
 
 func TestALogInOrderLosesNothingToTheBoundOnMemory(t *testing.T) {
+	// At four minutes, each incident mentions the one before.
+	for _, apart := range []time.Duration{4 * time.Minute, 10 * time.Minute} {
+		t.Run(apart.String(), func(t *testing.T) { checkNothingIsLost(t, apart) })
+	}
+}
+
+func checkNothingIsLost(t *testing.T, apart time.Duration) {
+	t.Helper()
 	for bytes, judgesEarly := range map[int]bool{5 << 20: false, 1 << 20: true} {
 		whole, tight := newBounded(0), newBounded(bytes)
 		for n := range 150 {
-			log := failingCrowd(time.Duration(n) * 4 * time.Minute) // near enough to be mentioned in the next
+			log := failingCrowd(time.Duration(n) * apart)
 			whole.feed(log)
 			tight.feed(log)
 		}
