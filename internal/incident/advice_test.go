@@ -6,8 +6,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
 func TestTheAdvisedDeadlineOutlastsTheFault(t *testing.T) {
@@ -15,7 +13,7 @@ func TestTheAdvisedDeadlineOutlastsTheFault(t *testing.T) {
 		16 * second:    "--leader-elect-renew-deadline=20s --leader-elect-lease-duration=30s",
 		16*second + ms: "--leader-elect-renew-deadline=25s --leader-elect-lease-duration=38s",
 	} {
-		found := analyse(etcdLine(took, "slow fdatasync", `,"took":"`+took.String()+`"`), logtest.Line(12*second, "failed to renew lease a/l: context deadline exceeded"))
+		found := analyse(etcdLine(took, "slow fdatasync", `,"took":"`+took.String()+`"`), gaveUpAt(12*second))
 		require.Len(t, found, 1)
 		assert.Contains(t, found[0].Advice[len(found[0].Advice)-1], want)
 	}

@@ -90,14 +90,23 @@ func gaveUp(start, took time.Duration) logtest.Request {
 	return logtest.Request{Path: logtest.LeasePath("a", "l"), Agent: "holder/v1", Start: start, Took: took, TimedOut: true}
 }
 
+// gaveUpAt is the holder's own word that it lost a/l.
+func gaveUpAt(at time.Duration) string {
+	return logtest.Line(at, "failed to renew lease a/l: context deadline exceeded")
+}
+
 func answered(start, took time.Duration) logtest.Request {
 	return logtest.Request{Path: logtest.LeasePath("a", "l"), Agent: "holder/v1", Start: start, Took: took}
 }
 
 // timeoutLines are what a server without blocks writes for a request whose client left. query is empty or starts with "?".
 func timeoutLines(at time.Duration, method, path, query string) string {
-	return logtest.Line(at, `"Timeout or abort while handling" method=%q URI=%q auditID="%08x-0000-4000-8000-%012x"`, method, path+query, len(path), at) +
-		postTimeoutLine(at+time.Millisecond, method, path)
+	id := fmt.Sprintf("%08x-0000-4000-8000-%012x", len(path), at)
+	return abortLine(at, method, path+query, id) + postTimeoutLine(at+time.Millisecond, method, path)
+}
+
+func abortLine(at time.Duration, method, uri, auditID string) string {
+	return logtest.Line(at, `"Timeout or abort while handling" method=%q URI=%q auditID=%q`, method, uri, auditID)
 }
 
 func postTimeoutLine(at time.Duration, method, path string) string {

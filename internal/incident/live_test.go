@@ -24,6 +24,8 @@ import (
 
 const liveWait = 20 * second
 
+var recordings = []string{"v1.29-default", "v1.33-default", "v1.34-verbose", "v1.33-upkeep"}
+
 // replay holds what a cluster's logs printed in each second of Unix time.
 type replay map[int64][]*logtest.Result
 
@@ -106,7 +108,7 @@ func outlines(incidents []*incident.Incident) (lines []string) {
 }
 
 func TestLiveFindsWhatFlushAloneFinds(t *testing.T) {
-	for _, recording := range []string{"v1.29-default", "v1.33-default", "v1.34-verbose", "v1.33-upkeep"} {
+	for _, recording := range recordings {
 		for input, witness := range map[string]string{"every log": "*", "audit": "audit"} {
 			t.Run(recording+"/"+input, func(t *testing.T) {
 				logs := replayOf(t, recording, witness)

@@ -8,18 +8,27 @@ import (
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
+// startUpAt is a request that a server makes only as it starts.
+func startUpAt(at time.Duration) logtest.Event {
+	return logtest.Event{Verb: "get", URI: "/apis/scheduling.k8s.io/v1/priorityclasses/system-node-critical", User: "system:apiserver", Start: at}
+}
+
+// ownWatchesClose ends n of the server's own watches, a second before Noon.
+func ownWatchesClose(n int) string {
+	return repeated(n, ms, logtest.Event{Verb: "watch", URI: "/api/v1/pods?watch=true", User: "system:apiserver", Start: -time.Minute, Took: time.Minute - second})
+}
+
 func TestHolesInAnAuditLog(t *testing.T) {
 	around := func(hole time.Duration, then logtest.Event) []string {
 		then.Start += hole
 		return logs(busy(-time.Minute, 0) + then.String() + busy(hole, hole+time.Minute))
 	}
 	left := logtest.Event{URI: configMap, Status: 504, Message: "Timeout: request did not complete within requested timeout"}
-	started := logtest.Event{Verb: "get", URI: "/apis/scheduling.k8s.io/v1/priorityclasses/system-node-critical", User: "system:apiserver"}
+	started := startUpAt(0)
 	late := left
 	late.Start = 10 * second
 	closing := func(n int) []string {
-		watch := logtest.Event{Verb: "watch", URI: "/api/v1/pods?watch=true", User: "system:apiserver", Start: -time.Minute, Took: time.Minute - second}
-		return logs(repeated(n, ms, watch) + around(30*second, started)[0])
+		return logs(ownWatchesClose(n) + around(30*second, started)[0])
 	}
 	scenarios{
 		"ten of its own watches close": {closing(10), ""},

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -44,7 +43,7 @@ func allThatIsSaid(incidents []*incident.Incident) (lines []string) {
 }
 
 func TestNoCutChangesWhatIsSaidOfARecording(t *testing.T) {
-	for _, recording := range []string{"v1.29-default", "v1.33-default", "v1.34-verbose", "v1.33-upkeep"} {
+	for _, recording := range recordings {
 		for _, witness := range []string{"*", "audit"} {
 			logs := replayOf(t, recording, witness)
 			want := allThatIsSaid(logs.run(func(*watched, time.Time) {}).found)
@@ -55,12 +54,9 @@ func TestNoCutChangesWhatIsSaidOfARecording(t *testing.T) {
 
 func TestNoCutChangesWhatLongSpansOfTimeShow(t *testing.T) {
 	const minute = time.Minute
-	stop := repeated(10, ms, logtest.Event{Verb: "watch", URI: "/api/v1/pods?watch=true", User: "system:apiserver", Start: -minute, Took: minute - second})
-	start := logtest.Event{Verb: "get", URI: "/apis/scheduling.k8s.io/v1/priorityclasses/system-node-critical", User: "system:apiserver", Start: 10 * minute}
-	renewals := func(from time.Duration, n int, uri string) string {
-		return repeated(n, 2*second, logtest.Event{URI: uri, Start: from})
+	nodeRenews := func(from time.Duration, n int) string {
+		return repeated(n, 2*second, logtest.Event{URI: logtest.LeasePath("kube-node-lease", "n"), Start: from})
 	}
-	node := logtest.LeasePath("kube-node-lease", "n")
 	refused := func(from time.Duration, n int) string {
 		return repeated(n, 2*second, logtest.Event{URI: configMap, Start: from, Status: 500, Message: "etcdserver: request timed out"})
 	}
@@ -75,8 +71,8 @@ func TestNoCutChangesWhatLongSpansOfTimeShow(t *testing.T) {
 		log       string
 		incidents int
 	}{
-		"a slow restart in order":           {busy(-minute, 0) + stop + start.String() + busy(10*minute, 11*minute), 0},
-		"a node that comes back":            {busy(-minute, 25*minute) + renewals(-minute, 31, node) + renewals(24*minute, 30, node), 1},
+		"a slow restart in order":           {busy(-minute, 0) + ownWatchesClose(10) + startUpAt(10*minute).String() + busy(10*minute, 11*minute), 0},
+		"a node that comes back":            {busy(-minute, 25*minute) + nodeRenews(-minute, 31) + nodeRenews(24*minute, 30), 1},
 		"a long incident after a short one": {refused(-3*minute, 10) + refused(0, 600), 2},
 		"two incidents with one request":    {sharing + repeated(60, 3*second, hung), 2},
 	} {
@@ -85,7 +81,7 @@ func TestNoCutChangesWhatLongSpansOfTimeShow(t *testing.T) {
 		want := allThatIsSaid(logs.run(func(*watched, time.Time) {}).found)
 		require.Len(t, want, c.incidents, name)
 		for _, step := range []time.Duration{23 * second, 20 * minute} {
-			assert.Equal(t, strings.Join(want, ""), strings.Join(allThatIsSaid(logs.withCuts(t, step)), ""), "%s, every %v", name, step)
+			assert.Equal(t, want, allThatIsSaid(logs.withCuts(t, step)), "%s, every %v", name, step)
 		}
 	}
 }

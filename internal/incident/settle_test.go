@@ -78,7 +78,7 @@ func TestOrderAndRepeatsChangeNothing(t *testing.T) {
 func TestATimeOutLineWaitsForItsAuditEvent(t *testing.T) {
 	const id = "00000000-0000-4000-8000-000000000001"
 	lines := map[string]string{
-		"with an id": logtest.Line(3*second, `"Timeout or abort while handling" method="PUT" URI=%q auditID=%q`, configMap, id),
+		"with an id": abortLine(3*second, "PUT", configMap, id),
 		"without":    postTimeoutLine(3*second, "PUT", configMap),
 	}
 	for name, line := range lines {
@@ -102,7 +102,7 @@ func TestAPostTimeoutLineGoesToTheRequestThatWasGivenUp(t *testing.T) {
 	answered := logtest.Event{URI: configMap, Took: 2500 * ms}.String()
 	givenUp := map[string]string{
 		"aborted": logtest.Event{ID: id, URI: configMap, Took: 3 * second}.String() +
-			logtest.Line(3*second, `"Timeout or abort while handling" method="PUT" URI=%q auditID=%q`, configMap, id),
+			abortLine(3*second, "PUT", configMap, id),
 		"timed out": logtest.Event{URI: configMap, Took: 3 * second, Status: 504, Message: "Timeout: request did not complete"}.String(),
 	}
 	for name, log := range givenUp {

@@ -18,9 +18,6 @@ func TestAHoldersOwnWord(t *testing.T) {
 	stopping := func(at time.Duration) string {
 		return logtest.Line(at, "Stopping and waiting for non leader election runnables")
 	}
-	gaveUpAt := func(at time.Duration) string {
-		return logtest.Line(at, "failed to renew lease a/l: context deadline exceeded")
-	}
 	const lost = "critical unknown lost"
 	scenarios{
 		"alone":                        {logs(gaveUp), lost},
@@ -39,9 +36,6 @@ func TestAHoldersOwnWord(t *testing.T) {
 }
 
 func TestAWordThatStoodAloneHidesNoLaterGap(t *testing.T) {
-	gaveUpAt := func(at time.Duration) string {
-		return logtest.Line(at, "failed to renew lease a/l: context deadline exceeded")
-	}
 	found := analyse(takeover(-20*second, 17*second), gaveUpAt(-time.Hour)+gaveUpAt(12*second))
 	require.Len(t, found, 2)
 	require.Len(t, found[1].Leases, 1)
