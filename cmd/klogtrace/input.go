@@ -35,10 +35,17 @@ type input struct {
 	damage []error
 	// misread holds the warnings that put results in doubt.
 	misread []string
+	// warned keeps a second reading from repeating the warnings of the first.
+	warned map[warning]bool
+}
+
+type warning struct {
+	log  *savedlog.Log
+	kind decode.Warning
 }
 
 func newInput(c console, command *cobra.Command) *input {
-	in := &input{console: c, command: command}
+	in := &input{console: c, command: command, warned: map[warning]bool{}}
 	command.Flags().StringVar(&in.timezone, "timezone", "", "the server's `ZONE`, such as Asia/Tokyo or +09:00 (default: from the log, or else UTC)")
 	command.Flags().IntVar(&in.clock.Year, "year", 0, "the year `N` of each log's first record (default: from the log, or else the file's date)")
 	return in
@@ -131,6 +138,7 @@ func (in *input) read(ctx context.Context, next func() *telemetry.Batch, send fu
 	progress := startProgress(in.console, in.logs)
 	defer progress.stop()
 
+	in.stats = decode.Stats{}
 	failures := slices.Clone(in.damage)
 	for _, series := range in.series {
 		log, batch := series[0], next()
@@ -142,10 +150,9 @@ func (in *input) read(ctx context.Context, next func() *telemetry.Batch, send fu
 					batch = next()
 				}
 			},
-			Warn: func(w decode.Warning) {
-				progress.warn(log, w)
-				if w.CastsDoubt() {
-					in.misread = append(in.misread, fmt.Sprintf("%s: %s.", log, w))
+			Warn: func(kind decode.Warning) {
+				if ctx.Err() == nil { // a reading that is stopped cuts its last record
+					in.warn(progress, warning{log, kind})
 				}
 			},
 		}
@@ -161,4 +168,15 @@ func (in *input) read(ctx context.Context, next func() *telemetry.Batch, send fu
 		failures = append(failures, errs...)
 	}
 	return savedlog.JoinErrors(failures)
+}
+
+func (in *input) warn(progress *progress, w warning) {
+	if in.warned[w] {
+		return
+	}
+	in.warned[w] = true
+	progress.warn(w.log, w.kind)
+	if w.kind.CastsDoubt() {
+		in.misread = append(in.misread, fmt.Sprintf("%s: %s.", w.log, w.kind))
+	}
 }

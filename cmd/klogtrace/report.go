@@ -14,7 +14,9 @@ import (
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/budget"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/report"
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/witness"
 	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
 var reportFormats = map[string]func(*report.Report, io.Writer) error{
@@ -70,8 +72,8 @@ func gatherReport(ctx context.Context, in *input, options report.Options) (*repo
 	if err := in.open(); err != nil {
 		return nil, err
 	}
-	collector := report.NewCollector(options)
-	err := in.readEach(ctx, collector.Add)
+	options.ExpectOrder = len(in.series) == 1 && !in.series[0][0].IsPipe()
+	collector, err := collect(ctx, in, options)
 	if ctx.Err() != nil {
 		return nil, err
 	}
@@ -79,6 +81,25 @@ func gatherReport(ctx context.Context, in *input, options report.Options) (*repo
 		in.misread = append(in.misread, fmt.Sprintf("Not all of the input could be read: %v.", err))
 	}
 	return collector.Finish(in.stats, in.misread), err
+}
+
+// collect reads the input a second time if it was wrongly taken to be in order.
+func collect(ctx context.Context, in *input, options report.Options) (*report.Collector, error) {
+	collector := report.NewCollector(options)
+	reading, stop := context.WithCancel(ctx)
+	defer stop()
+	err := in.readEach(reading, func(batch *telemetry.Batch, file witness.File) {
+		collector.Add(batch, file)
+		if collector.MustStartOver() {
+			stop()
+		}
+	})
+	if !collector.MustStartOver() {
+		return collector, err
+	}
+	_ = collector.Close() // nothing in it is used
+	options.ExpectOrder = false
+	return collect(ctx, in, options)
 }
 
 func failure(found *report.Report, failOn string) error {

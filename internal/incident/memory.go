@@ -10,9 +10,14 @@ type Memory struct {
 	NewDictionary func(sample []byte) Dictionary
 }
 
-// HasAllBefore promises that no evidence which ends before the horizon is still to come.
+// HasAllBefore promises that no evidence which ends before the horizon is still to come. The zero time takes that back.
 func (a *Analyzer) HasAllBefore(horizon time.Time) {
 	a.horizon = horizon
+}
+
+// HasJudged reports whether some time was judged for the sake of Memory.
+func (a *Analyzer) HasJudged() bool {
+	return !a.judged.Start.IsZero()
 }
 
 // keepToMemory makes room for e in the way that loses least. Packing loses nothing, and judging what is long past only if more of that time comes.
@@ -21,14 +26,13 @@ func (a *Analyzer) keepToMemory(e *Evidence) {
 		return
 	}
 	coming := timeOf(e)
-	hasJudged := !a.judged.Start.IsZero()
-	if hasJudged && (coming.near(a.judged, reach) || a.renewsLapsed(e)) {
+	if a.HasJudged() && (coming.near(a.judged, reach) || a.renewsLapsed(e)) {
 		call(a.options.Bound, BoundMemory)
 	}
 	switch grown := a.bytes - a.weighed; {
 	case a.IsFilling() || grown < a.options.Memory.Bytes/3:
-	case hasJudged:
-		// Once the past is being let go, it goes early, since the garbage collector works harder for all that is held.
+	case a.HasJudged() || !a.horizon.IsZero():
+		// Where the past can be let go, it goes early. That needs no packing, and the garbage collector works harder for all that is held.
 		a.settlePast(coming)
 	default:
 		a.shrink() // so that IsFilling knows in time

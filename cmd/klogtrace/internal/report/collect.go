@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -38,12 +39,15 @@ type Options struct {
 	Brief bool
 	// Redact puts pseudonyms in place of names.
 	Redact bool
+	// ExpectOrder takes the input for one audit log in order of time, which is quicker. See MustStartOver.
+	ExpectOrder bool
 }
 
 // Collector builds a Report from batches.
 type Collector struct {
 	saved    fromotlp.Saved
 	analyzer *incident.Analyzer
+	order    order
 	// backlog is nil until several logs have begun to fill the analyzer.
 	backlog *backlog
 	options Options
@@ -84,10 +88,23 @@ func NewCollector(options Options) *Collector {
 		options.Deadlines = c.redactor.Deadlines(options.Deadlines)
 	}
 	c.analyzer = incident.NewAnalyzer(incident.Options{
-		Deadlines: options.Deadlines, Memory: options.Memory, Found: c.addIncident, Done: c.addRequest, Sign: c.addSign,
-		Bound: func(bound incident.Bound) { c.bounds[bound.Sentence()] = true },
+		Deadlines: options.Deadlines, Memory: options.Memory, Found: c.addIncident, Done: c.addRequest, Sign: c.addSign, Bound: c.addBound,
 	})
+	c.order = order{analyzer: c.analyzer, holds: options.ExpectOrder}
 	return c
+}
+
+// MustStartOver reports whether ExpectOrder proved wrong too late. The Collector must then be closed, and the input read without that.
+func (c *Collector) MustStartOver() bool {
+	return c.order.wasMisled
+}
+
+// Close releases a Collector that will not be finished.
+func (c *Collector) Close() error {
+	if c.backlog == nil {
+		return c.report.Close()
+	}
+	return errors.Join(c.report.Close(), c.backlog.spool.close())
 }
 
 // Add takes a batch of the file's entries.
@@ -96,7 +113,9 @@ func (c *Collector) Add(batch *telemetry.Batch, file witness.File) {
 	if c.redactor != nil {
 		name = c.redactor.File(name)
 	}
-	for _, evidence := range file.Evidence(batch, &c.saved) {
+	all := file.Evidence(batch, &c.saved)
+	c.order.check(all)
+	for _, evidence := range all {
 		if c.redactor != nil {
 			c.redactor.Evidence(evidence)
 		}
@@ -106,7 +125,7 @@ func (c *Collector) Add(batch *telemetry.Batch, file witness.File) {
 		if c.options.Detail {
 			c.report.marks.addPulses(evidence.Pulses)
 		}
-		if c.backlog == nil && !file.Alone && c.analyzer.IsFilling() {
+		if c.backlog == nil && !file.Alone && !c.order.holds && c.analyzer.IsFilling() {
 			c.backlog = new(backlog)
 		}
 		// With no file for it, a backlog would only be the same evidence with no bound.
@@ -115,6 +134,12 @@ func (c *Collector) Add(batch *telemetry.Batch, file witness.File) {
 		}
 		c.analyzer.Add(evidence, time.Time{})
 	}
+	c.order.advance(all)
+}
+
+func (c *Collector) addBound(bound incident.Bound) {
+	c.bounds[bound.Sentence()] = true
+	c.order.giveUp() // with more held, the bound may not be reached
 }
 
 func (c *Collector) addIncident(found *incident.Incident) {

@@ -26,6 +26,11 @@ func newPipe(ctx context.Context, open func() (io.Reader, error)) io.Reader {
 	return r
 }
 
+// IsPipe reports whether the log can be decoded only once.
+func (l *Log) IsPipe() bool {
+	return l.pipe != nil
+}
+
 // Spool copies a pipe to a temporary file, so that it can be decoded twice. Close releases it.
 func (l *Log) Spool() error {
 	if l.pipe == nil {
