@@ -184,6 +184,14 @@ func (e *Event) readStatus(s *scanner) {
 	}
 }
 
+// MessageIn returns the Message of the event whose text this is, or is the front of.
+func MessageIn(text string) string {
+	if status := gjson.Get(text, "responseStatus"); status.Exists() {
+		return status.Get("message").Str
+	}
+	return gjson.Get(text, "protoPayload.status.message").Str
+}
+
 // statusOf also takes a number that an export has quoted, or given a fraction.
 func statusOf(value string) int {
 	if status, err := strconv.Atoi(value); err == nil {

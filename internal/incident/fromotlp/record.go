@@ -70,6 +70,14 @@ func (record *taggedRecord) safeText() string {
 	}
 }
 
+// statusMessage returns that of an audit event. The rest of its text, such as the user agent, is the client's to choose.
+func (record *taggedRecord) statusMessage() string {
+	if record.event != nil {
+		return record.event.Message
+	}
+	return audit.MessageIn(record.body)
+}
+
 // quote returns a part of the body that a search of the record's file finds.
 func (record *taggedRecord) quote() string {
 	line, _, _ := strings.Cut(record.safeText(), "\n")

@@ -46,7 +46,7 @@ func (r *reader) readRecord(record *taggedRecord) {
 		if record.isServed {
 			request := r.requestOf(record, incident.AsRequestLog)
 			r.readServed(&request, record)
-			r.readEventError(record, request.Line.Text)
+			r.readEventError(record)
 		}
 		return
 	}

@@ -120,3 +120,23 @@ func TestABatchHasNoPulseOfTheOneBefore(t *testing.T) {
 	assert.Empty(t, leasesIn())
 	assert.Equal(t, []string{"three"}, leasesIn("three"))
 }
+
+func TestOnlyAnEventsStatusCanQuoteEtcd(t *testing.T) {
+	const noLeader = "etcdserver: no leader"
+	const google = `{"insertId":"x","timestamp":"2026-04-07T12:00:05Z","protoPayload":{"serviceName":"k8s.io",` +
+		`"methodName":"io.k8s.core.v1.pods.list","resourceName":"core/v1/pods","status":{"code":13,"message":"` + noLeader + `"}}}` + "\n"
+	for name, c := range map[string]struct {
+		event string
+		signs int
+	}{
+		"in the status":           {logtest.Event{Status: 500, Message: noLeader}.String(), 1},
+		"in the status of GKE":    {google, 1},
+		"after a long user agent": {logtest.Event{Status: 500, Message: noLeader, Agent: strings.Repeat("x", 2000)}.String(), 1},
+		"in the user agent":       {logtest.Event{Status: 429, Agent: noLeader}.String(), 0},
+		"in a refusal":            {logtest.Event{Status: 400, Message: noLeader}.String(), 0},
+	} {
+		sent := fromotlp.Records(logtest.Decode(c.event).Logs.ResourceLogs().At(0), fromotlp.Keep{})
+		assert.Len(t, sent.Signs, c.signs, name)
+		assert.Len(t, savedEvidence(t, c.event, fromotlp.Keep{}).Signs, c.signs, name)
+	}
+}

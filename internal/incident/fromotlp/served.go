@@ -166,12 +166,11 @@ func groupOf(path string) string {
 }
 
 // readEventError finds etcd's error in the status of an audit event that failed.
-func (r *reader) readEventError(record *taggedRecord, line string) {
-	// The end of "etcdserver: " starts with a rarer letter, and so is quicker to rule out.
-	if !record.isFailed || !strings.Contains(line, "ver: ") {
+func (r *reader) readEventError(record *taggedRecord) {
+	if !record.isFailed {
 		return
 	}
-	if fault, quoted := etcd.FaultIn(line); fault != etcd.NoFault {
+	if fault, quoted := etcd.FaultIn(record.statusMessage()); fault != etcd.NoFault {
 		r.addFault(r.factOf(record), fault, quoted)
 	}
 }
