@@ -1,8 +1,6 @@
 package decode
 
 import (
-	"time"
-
 	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
 )
@@ -22,7 +20,7 @@ func (d *Decoder) parseEvent(h *writerHistory, e *Entry) bool {
 	}
 	e.TraceID, ok = parseUUID(event.ID)
 	if !ok || event.HasSpan() {
-		e.IDs = IDs{key: "audit|" + event.ID + "|" + event.Received.Format(time.RFC3339Nano) + "|"}
+		e.IDs = newEventIDs(event)
 		e.TraceID = e.IDs.trace(event.ID)
 	}
 	if event.HasSpan() {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/format/traceblock"
 )
 
@@ -23,6 +24,11 @@ func newIDs(b *traceblock.Block) IDs {
 		key = append(appendStart(key, b.Start), '|')
 	}
 	return IDs{key: string(key)}
+}
+
+func newEventIDs(event *audit.Event) IDs {
+	received := event.Received.AppendFormat(make([]byte, 0, len(time.RFC3339Nano)), time.RFC3339Nano)
+	return IDs{key: "audit|" + event.ID + "|" + string(received) + "|"}
 }
 
 // appendStart writes the layout "2006-01-02 15:04:05.000". It goes by way of RFC 3339, which alone Go formats fast.

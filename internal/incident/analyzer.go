@@ -105,6 +105,7 @@ func (a *Analyzer) Add(e *Evidence, now time.Time) {
 	for _, r := range e.Requests {
 		if isNew(&r.Fact) {
 			r.detach()
+			r.kind = kindOf(r)
 			bytes, before := r.Bytes(), len(c.requests)
 			c.addRequest(r)
 			if len(c.requests) == before { // it was joined to another

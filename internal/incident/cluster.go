@@ -23,10 +23,11 @@ type cluster struct {
 	set Deadlines
 
 	requests []*Request
-	byTrace  map[[16]byte][]*Request
-	signs    signList
-	traffic  map[*Writer]*traffic
-	leases   map[apipath.Target]*history
+	// byTrace is nil while all requests are audit events, since none of those is a second sight of another.
+	byTrace map[[16]byte][]*Request
+	signs   signList
+	traffic map[*Writer]*traffic
+	leases  map[apipath.Target]*history
 	// stretches counts those in traffic and leases.
 	stretches int
 	// touched are the stretches that pulses have changed since ownEdges.
@@ -57,7 +58,7 @@ type history struct {
 
 func newCluster(set Deadlines) *cluster {
 	return &cluster{
-		set: set, byTrace: map[[16]byte][]*Request{}, traffic: map[*Writer]*traffic{},
+		set: set, traffic: map[*Writer]*traffic{},
 		leases: map[apipath.Target]*history{}, members: map[string]string{},
 	}
 }
@@ -67,7 +68,13 @@ func (c *cluster) held() int {
 }
 
 func (c *cluster) addRequest(r *Request) {
-	if r.TraceID == [16]byte{} {
+	if c.byTrace == nil && r.Seen&AsAuditEvent == 0 {
+		c.byTrace = map[[16]byte][]*Request{}
+		for _, event := range c.requests {
+			c.index(event)
+		}
+	}
+	if c.byTrace == nil || r.TraceID == [16]byte{} {
 		c.requests = append(c.requests, r)
 		return
 	}
@@ -75,7 +82,7 @@ func (c *cluster) addRequest(r *Request) {
 	at := slices.IndexFunc(known, r.isSameAs)
 	if at < 0 {
 		c.requests = append(c.requests, r)
-		c.byTrace[r.TraceID] = append(known[max(len(known)+1-maxMergeSearch, 0):], r)
+		c.index(r)
 		return
 	}
 	// A root's times can reach parts that lay too far from each other to be joined.
@@ -86,6 +93,11 @@ func (c *cluster) addRequest(r *Request) {
 			whole.absorb(other)
 		}
 	}
+}
+
+func (c *cluster) index(r *Request) {
+	known := c.byTrace[r.TraceID]
+	c.byTrace[r.TraceID] = append(known[max(len(known)+1-maxMergeSearch, 0):], r)
 }
 
 func (c *cluster) addSign(s *Sign) {

@@ -63,7 +63,10 @@ func (l *Lease) target() apipath.Target {
 }
 
 func (r *Request) lease() (lease apipath.Target, ok bool) {
-	return apipath.Lease(r.Target.Namespace, r.Target.Name), r.Target.IsLock(r.UserAgent) && !r.IsInternal()
+	if !r.kind.locks || r.IsInternal() {
+		return apipath.Target{}, false
+	}
+	return apipath.Lease(r.Target.Namespace, r.Target.Name), true
 }
 
 func (r *Request) wasGivenUp() bool {

@@ -18,7 +18,7 @@ func TestAnUnprovenLossGoesWhereItsHolderKeptAsking(t *testing.T) {
 		i := &Incident{family: family{webhook: name}}
 		for _, end := range ends {
 			r := &Request{Seen: AsAuditEvent, Target: lease, UserAgent: "holder/v1"}
-			r.Period = Period{renewed, renewed.Add(end)}
+			r.kind, r.Period = kindOf(r), Period{renewed, renewed.Add(end)}
 			i.Cover(r.Period)
 			i.Requests = append(i.Requests, r)
 		}

@@ -45,6 +45,7 @@ const (
 type Request struct {
 	// What most steps of an analysis ask comes first, next to the Period, so that each reads little of a request's memory.
 	Seen Witness
+	kind requestKind
 	// absorbed marks a second sight of another request.
 	absorbed bool
 	// leftEarly marks a time-out line whose client seems not to have waited. A sight that comes later can still join it.
@@ -90,6 +91,21 @@ type Request struct {
 
 	// weight is its bytes without its quotes, or zero if it has changed since it was weighed.
 	weight int
+}
+
+// requestKind is what a request's Method, Target and UserAgent make it. The Analyzer works that out once.
+type requestKind struct {
+	reads, lists, deletesMany, locks bool
+}
+
+func kindOf(r *Request) requestKind {
+	reads, namesNone := r.Method == http.MethodGet, r.Target.Name == ""
+	return requestKind{
+		reads:       reads,
+		lists:       reads && namesNone && r.Target.Resource != "",
+		deletesMany: r.Method == http.MethodDelete && namesNone,
+		locks:       r.Target.IsLock(r.UserAgent),
+	}
 }
 
 // Span is one of a request's spans below its root.
@@ -198,11 +214,11 @@ func (r *Request) sender() string {
 }
 
 func (r *Request) isRead() bool {
-	return r.Method == http.MethodGet
+	return r.kind.reads
 }
 
 func (r *Request) isList() bool {
-	return r.isRead() && r.Target.Resource != "" && r.Target.Name == ""
+	return r.kind.lists
 }
 
 // wasRefused reports a failure for which the server answers. A client that left before it had to wait is not that.

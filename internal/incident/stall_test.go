@@ -54,6 +54,16 @@ func TestWhatIsAStall(t *testing.T) {
 	}
 }
 
+func TestDeletingCollectionsIsNoStall(t *testing.T) {
+	for uri, want := range map[string]int{"/api/v1/namespaces/a/pods": 0, "/api/v1/namespaces/a/pods/b": 1} {
+		var log strings.Builder
+		for _, agent := range []string{"a", "b", "c"} {
+			log.WriteString(logtest.Event{Verb: "delete", URI: uri, Agent: agent, Took: 5 * second}.String())
+		}
+		assert.Len(t, stalls(analyse(log.String())), want, uri)
+	}
+}
+
 func TestStallsAreEachServersOwn(t *testing.T) {
 	crowd := logtest.Crowd(4, 0, second)
 	assert.Empty(t, analyse(logtest.Print(crowd[:2]...), logtest.Print(crowd[2:]...)))

@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"iter"
 	"maps"
 	"slices"
 )
@@ -59,12 +60,32 @@ func mostCommon[T any](items []T, key func(T) string) []T {
 // groupBy splits items by key, in the order of the keys. Each group keeps its order.
 func groupBy[T any](items []T, key func(T) string) (groups [][]T) {
 	byKey := map[string][]T{}
-	for _, item := range items {
-		k := key(item)
-		byKey[k] = append(byKey[k], item)
+	for k, run := range runs(items, key) {
+		byKey[k] = append(byKey[k], run...)
 	}
 	for _, k := range slices.Sorted(maps.Keys(byKey)) {
 		groups = append(groups, byKey[k])
 	}
 	return groups
+}
+
+// runs yields the neighbours that share a key together. In a flood that is nearly all, and each needs no look into a map.
+func runs[T any, K comparable](items []T, key func(T) K) iter.Seq2[K, []T] {
+	return func(yield func(K, []T) bool) {
+		var current K
+		start := 0
+		for i, item := range items {
+			next := key(item)
+			if i > 0 && next != current {
+				if !yield(current, items[start:i]) {
+					return
+				}
+				start = i
+			}
+			current = next
+		}
+		if len(items) > 0 {
+			yield(current, items[start:])
+		}
+	}
 }

@@ -21,8 +21,8 @@ const (
 func (c *cluster) serverTroubles(rules *leaseRules) (troubles []*Incident) {
 	requestsOf, signsOf := map[*Writer][]*Request{}, map[*Writer]signList{}
 	writers := map[string]*Writer{}
-	for _, r := range c.requests {
-		requestsOf[r.Writer], writers[r.Writer.ID] = append(requestsOf[r.Writer], r), r.Writer
+	for w, run := range runs(c.requests, func(r *Request) *Writer { return r.Writer }) {
+		requestsOf[w], writers[w.ID] = append(requestsOf[w], run...), w
 	}
 	for _, s := range c.signs {
 		signsOf[s.Writer], writers[s.Writer.ID] = append(signsOf[s.Writer], s), s.Writer

@@ -11,7 +11,9 @@ func shareOut(leases []*Lease, incidents []*Incident) {
 	incidentOf := map[*Request]*Incident{}
 	for _, i := range incidents {
 		for _, r := range i.Requests {
-			incidentOf[r] = i
+			if r.kind.locks {
+				incidentOf[r] = i
+			}
 		}
 	}
 	for _, l := range leases {

@@ -44,6 +44,7 @@ type Event struct {
 	FailedOpen string
 
 	spelling spelling
+	duration time.Duration
 	hasSpan  bool
 	// hasOther says that it has a member which could hold an object.
 	hasOther bool
@@ -242,7 +243,7 @@ func (e *Event) IsLast() bool {
 
 // Duration goes by the timestamps, since the annotations can be missing or negative.
 func (e *Event) Duration() time.Duration {
-	return max(e.At.Sub(e.Received), 0)
+	return e.duration
 }
 
 // Failed reports whether the server turned the request away, or could not serve it.

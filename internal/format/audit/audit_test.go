@@ -35,6 +35,7 @@ func TestWhichEventsHaveASpan(t *testing.T) {
 		"a watch":          {logtest.Event{URI: pod, Verb: "watch", Took: time.Hour}, false, false},
 		"a refused watch":  {logtest.Event{URI: pod, Verb: "watch", Status: 429}, false, true},
 		"exec":             {logtest.Event{URI: pod + "/exec", Verb: "create", Took: time.Hour}, false, false},
+		"a proxy":          {logtest.Event{URI: pod, Verb: "proxy", Took: time.Hour}, false, false},
 		"a clock set back": {logtest.Event{URI: pod, Took: -time.Hour}, false, false},
 		"a lease":          {logtest.Event{}, false, true},
 		"an old lock":      {logtest.Event{URI: "/api/v1/namespaces/a/endpoints/l", Agent: "a/leader-election"}, false, true},

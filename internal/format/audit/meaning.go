@@ -45,9 +45,6 @@ func (e *Event) Method() string {
 
 // ServerVerb is the verb as the server's own log and metrics spell it.
 func (e *Event) ServerVerb() string {
-	if e.Verb == "proxy" || apipath.IsStream(e.Target, "", "") {
-		return "CONNECT"
-	}
 	return e.spelling.verb
 }
 
@@ -73,7 +70,11 @@ func (e *Event) HasSpan() bool {
 // interpret works out, once, what is asked of every event many times.
 func (e *Event) interpret() {
 	e.Target, _ = apipath.ParseURL(e.Path)
+	e.duration = max(e.At.Sub(e.Received), 0)
 	e.spelling = spellings[e.Verb]
+	if e.Verb == "proxy" || apipath.IsStream(e.Target, "", "") {
+		e.spelling.verb = "CONNECT"
+	}
 	isAwaited := e.IsLast() && !apipath.IsStream(e.Target, e.ServerVerb(), "")
 	e.hasSpan = isAwaited && (e.Duration() >= slow || e.Failed())
 }

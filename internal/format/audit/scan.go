@@ -110,7 +110,7 @@ func (s *scanner) compactKey(lead byte) (key string, ok bool) {
 		return "", false
 	}
 	end := endOfPlain(rest, 2)
-	return rest[2:end], strings.HasPrefix(rest[end:], `":`)
+	return rest[2:end], end+1 < len(rest) && rest[end] == '"' && rest[end+1] == ':'
 }
 
 func (s *scanner) key() string {

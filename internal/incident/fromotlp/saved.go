@@ -30,10 +30,13 @@ func (s *Saved) records(entries []decode.Entry, base pcommon.Resource, file stri
 	readers := map[telemetry.Writer]*reader{}
 	built, blank := plog.NewLogRecord(), plog.NewLogRecord()
 	var record taggedRecord
+	var r *reader
+	var writer telemetry.Writer
 	for i := range entries {
 		e := &entries[i]
-		writer := telemetry.WriterOf(e).OrServer()
-		r := readers[writer]
+		if next := telemetry.WriterOf(e).OrServer(); next != writer {
+			writer, r = next, readers[next]
+		}
 		if r == nil {
 			resource := pcommon.NewResource()
 			writer.Fill(resource, base)
