@@ -47,6 +47,12 @@ func TestAHoleInTheInputProvesNoTakeover(t *testing.T) {
 	}.check(t)
 }
 
+func TestAHoleBeforeTheLastRenewalHidesNoTakeover(t *testing.T) {
+	scenarios{
+		"long before": {logs(busy(-10*time.Minute, -9*time.Minute) + takeover(-20*second, 17*second)), "critical client client lost"},
+	}.check(t)
+}
+
 func TestASilentHolderGetsNoDeadlineThatTheLogsCannotShow(t *testing.T) {
 	found := analyse(takeover(-20*second, 17*second))
 	if assert.Len(t, found, 1) {

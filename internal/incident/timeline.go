@@ -101,7 +101,9 @@ func (t timeline) longestGap(p Period) time.Duration {
 // holes returns the times between stretches that reach into p.
 func (t timeline) holes(p Period) (holes []Period) {
 	for i := max(t.firstAfter(p.Start), 1); i < len(t) && t[i-1].End.Before(p.End); i++ {
-		holes = append(holes, Period{t[i-1].End, t[i].Start})
+		if t[i].Start.After(p.Start) {
+			holes = append(holes, Period{t[i-1].End, t[i].Start})
+		}
 	}
 	return holes
 }
