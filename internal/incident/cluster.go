@@ -183,6 +183,16 @@ func (c *cluster) wasServing(server *Writer, p Period) bool {
 	return t != nil && len(t.serving.in(p)) > 0 && t.serving.longestGap(p) <= max(servingGap, p.Duration()/2)
 }
 
+// servedFor reports whether a server gave quick answers for so long on end in p. A log of slow requests alone never shows that.
+func (c *cluster) servedFor(length time.Duration, p Period) bool {
+	for _, t := range c.traffic {
+		if slices.ContainsFunc(t.serving.in(p), func(s *stretch) bool { return s.overlap(p) >= length }) {
+			return true
+		}
+	}
+	return false
+}
+
 // entry returns the value for key, which it makes if there is none.
 func entry[K comparable, V any](m map[K]*V, key K) *V {
 	value := m[key]

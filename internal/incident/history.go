@@ -179,10 +179,14 @@ func (c *cluster) standing(lease apipath.Target, client Client, deadline Deadlin
 		own := t.in(recently)
 		return false, later(at, own[len(own)-1].End)
 	}
+	lately := Period{at.Add(-recall), at}
 	for _, t := range h.renewed {
-		if (*t)[0].Start.Before(at) {
+		if held := t.in(lately); len(held) > 0 && held[0].Start.Before(at) {
 			return true, at
 		}
 	}
-	return false, at
+	// The holder may talk to a server whose log we lack. But this client was none, if it had the time to renew and only read.
+	return slices.ContainsFunc(h.askedIn(client, lately), func(asked *stretch) bool {
+		return c.servedFor(deadline.fatalGap(), asked.within(lately))
+	}), at
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -51,6 +52,37 @@ func TestAHoleBeforeTheLastRenewalHidesNoTakeover(t *testing.T) {
 	scenarios{
 		"long before": {logs(busy(-10*time.Minute, -9*time.Minute) + takeover(-20*second, 17*second)), "critical client client lost"},
 	}.check(t)
+}
+
+// The holder may talk to a server whose log is missing.
+func TestWhoIsKnownToBeAStandby(t *testing.T) {
+	// reads has quick ones for about 14 s, up to the given time.
+	reads := func(from, to time.Duration) string {
+		return logtest.Event{Verb: "get", Start: from}.String() + repeated(7, 2*second, logtest.Event{Verb: "get", Start: to - 12*second})
+	}
+	renewal := func(address string, at time.Duration) string {
+		return logtest.Event{Address: address, Start: at}.String()
+	}
+	failing := repeated(3, 5*second, logtest.Event{Verb: "get", Took: 5 * second, Status: 504})
+	for name, c := range map[string]struct {
+		before    string
+		isStandby bool
+	}{
+		"only read it for 14 s":           {reads(-14*second, 0), true},
+		"only read it for less":           {reads(-14*second+ms, 0), false},
+		"only read it 895 s before":       {reads(-895*second, -881*second), true},
+		"only read it sooner":             {reads(-895*second-ms, -881*second-ms), false},
+		"only reads it later":             {reads(16*second, 30*second), false},
+		"in a log of slow requests alone": {repeated(15, 2*second, logtest.Event{Verb: "get", Start: -30 * second, Took: second}), false},
+		"read and renewed it":             {reads(-14*second, 0) + renewal("10.0.0.1", -2*second), false},
+		"another renewed it 895 s before": {renewal("10.0.0.2", -895*second), true},
+		"another renewed it sooner":       {renewal("10.0.0.2", -895*second-ms), false},
+		"another renews it only later":    {renewal("10.0.0.2", time.Minute), false},
+	} {
+		found := analyse(c.before + failing)
+		assert.Equal(t, c.isStandby, len(leases(found)) == 0, name)
+		assert.Equal(t, c.isStandby, len(leasesWith(incident.LikelyLost, found)) == 0, name)
+	}
 }
 
 func TestASilentHolderGetsNoDeadlineThatTheLogsCannotShow(t *testing.T) {

@@ -38,6 +38,12 @@ func (p Period) overlap(other Period) time.Duration {
 	return min(p.Duration(), other.Duration(), between(other.Start, p.End), between(p.Start, other.End))
 }
 
+// within returns the part of p that lies in other. They must touch.
+func (p Period) within(other Period) Period {
+	start := later(p.Start, other.Start)
+	return Period{start, start.Add(p.overlap(other))}
+}
+
 func later(a, b time.Time) time.Time {
 	if b.After(a) {
 		return b
