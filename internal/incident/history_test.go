@@ -42,9 +42,10 @@ func TestAHoleInTheInputProvesNoTakeover(t *testing.T) {
 			repeated(30, 2*second, logtest.Event{Address: "10.0.0.2", Start: back + 10*second})
 	}
 	scenarios{
-		"a pause":                    {logs(around(4 * second)), "critical client client lost"},
-		"a hole":                     {logs(around(12 * second)), ""},
-		"another server's log lasts": {logs(around(12*second), busy(-30*second, 90*second)), "critical unknown lost"},
+		"a pause":                       {logs(around(4 * second)), "critical client client lost"},
+		"a hole":                        {logs(around(12 * second)), ""},
+		"a hole, and the holder's word": {logs(around(12*second), gaveUpAt(12*second)), "critical unknown lost"},
+		"another server's log lasts":    {logs(around(12*second), busy(-30*second, 90*second)), "critical unknown lost"},
 	}.check(t)
 }
 
