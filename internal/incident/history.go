@@ -58,8 +58,8 @@ func (h *history) askedIn(client Client, p Period) timeline {
 	return nil
 }
 
-// findGaps looks between each lease's successful renewals.
-func (c *cluster) findGaps(rules *leaseRules) (losses []*loss) {
+// findGaps looks between each lease's successful renewals. troubles are what the servers show by themselves.
+func (c *cluster) findGaps(rules *leaseRules, troubles []*Incident) (losses []*loss) {
 	byName := func(a, b apipath.Target) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	}
@@ -75,7 +75,7 @@ func (c *cluster) findGaps(rules *leaseRules) (losses []*loss) {
 			if at := slices.IndexFunc(tenures[i+1:], func(t tenure) bool { return t.End.After(held.End) }); at >= 0 {
 				next = &tenures[i+1+at]
 			}
-			if l := c.judgeGap(lease, rules.deadline(lease), held, next); l != nil {
+			if l := c.judgeGap(lease, rules.deadline(lease), held, next, troubles); l != nil {
 				losses = append(losses, l)
 			}
 		}
@@ -84,11 +84,16 @@ func (c *cluster) findGaps(rules *leaseRules) (losses []*loss) {
 }
 
 // judgeGap returns nil if the time from held to next, or to the log's end, was short enough, or cannot be judged.
-func (c *cluster) judgeGap(lease apipath.Target, deadline Deadline, held tenure, next *tenure) *loss {
+func (c *cluster) judgeGap(lease apipath.Target, deadline Deadline, held tenure, next *tenure, troubles []*Incident) *loss {
 	gap := Period{held.End, later(held.Writer.audited.End, held.Writer.logged.End)}
 	if next != nil {
 		gap.End = next.Start
 	}
+	isTakenSoon := next != nil && next.client != held.client && gap.Duration() <= longestLease*deadline.Length
+	gap.Start = c.mayHaveRenewedUntil(held.Writer, gap, deadline, func(hole Period) bool {
+		// Where another server's log goes on, the holder's server may have been down, and a takeover tells of that.
+		return anyCovers(troubles, hole) || isTakenSoon && !c.isSharedByAll(hole)
+	})
 	// One write alone is no sign of a holder that renews.
 	if gap.Duration() <= deadline.fatalGap() || held.Duration() == 0 {
 		return nil
@@ -101,7 +106,8 @@ func (c *cluster) judgeGap(lease apipath.Target, deadline Deadline, held tenure,
 	l.Period, l.Verdict, l.Holder, l.Server, l.Lines = gap, LikelyLost, held.client.String(), held.Writer, []Line{held.Line}
 	// A holder's own read comes just before its write, and so before the gap.
 	asking := Period{gap.Start.Add(SlowRequest), gap.Start.Add(deadline.Length)}
-	l.silent = len(h.askedIn(held.client, asking)) == 0 && c.wasServing(held.Writer, l.decisive)
+	surelyHeld := gap.Start.Equal(held.End) // in a hole it may have released the lease
+	l.silent = surelyHeld && len(h.askedIn(held.client, asking)) == 0 && c.wasServing(held.Writer, l.decisive)
 	l.doubted = c.hasHoleBeside(held.Writer, l.decisive)
 	if next == nil {
 		l.End = l.decisive.End
@@ -126,7 +132,7 @@ func (c *cluster) judgeGap(lease apipath.Target, deadline Deadline, held tenure,
 	// Had the lease run out, a client that waited longer would have had it sooner. So another held it, through a server whose log we lack.
 	waited := gap.End.Sub(later(waiting[len(waiting)-1].Start, gap.Start))
 	l.proven = waited <= longestLease*deadline.Length
-	l.holes = c.holesIn(next.first.Writer, gap)
+	l.holes = c.holesIn(next.first.Writer, Period{held.End, gap.End})
 	switch {
 	case !l.proven:
 		l.End = l.decisive.End
@@ -140,32 +146,6 @@ func (c *cluster) judgeGap(lease apipath.Target, deadline Deadline, held tenure,
 
 // A lease's duration and one retry, in renew deadlines. By default that is 1.7.
 const usualLease, longestLease = 2, 4
-
-// hasHoleBeside reports whether another server's log, which has lease requests at other times, lacks part of p.
-func (c *cluster) hasHoleBeside(server *Writer, p Period) bool {
-	for other, t := range c.traffic {
-		if other != server && other.seesLeases && t.active.longestGap(p) > shortestHole {
-			return true
-		}
-	}
-	return false
-}
-
-// holesIn returns the silences in a server's log that reach into p, and that every other server's log shares.
-func (c *cluster) holesIn(server *Writer, p Period) []Period {
-	own := c.traffic[server]
-	if own == nil {
-		return nil
-	}
-	return filter(own.active.holes(p), func(hole Period) bool {
-		for _, t := range c.traffic {
-			if t.active.longestGap(hole) <= shortestHole {
-				return false
-			}
-		}
-		return true
-	})
-}
 
 // standing says what a lease's history shows of a client that began to fail at the given time.
 // since is when it last renewed, if it went on doing so.

@@ -59,7 +59,7 @@ func (c *cluster) analyse() []*Incident {
 	slices.SortFunc(c.requests, byStart)
 	requests := counted(c.requests)
 	leases := c.judgeLeases(requests, rules)
-	losses := c.addTestimony(c.findGaps(rules), rules)
+	losses := c.addTestimony(c.findGaps(rules, troubles), rules)
 	pardonNodes(append(leasesOf(losses), leases...))
 
 	troubles = slices.Concat(troubles, leaseTroubles(leases), failureBursts(requests), signTroubles(c.signs))

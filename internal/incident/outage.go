@@ -57,7 +57,7 @@ func (c *cluster) findOutages(server *Writer, requests []*Request, signs signLis
 		o := &outage{Period: Period{active[i-1].End, active[i].Start}, server: server, before: active[i-1], after: active[i]}
 		restarted := slices.ContainsFunc(restarts, func(r *outage) bool { return r.near(o.Period, 0) })
 		// Only a server that was busy is missed when it falls silent.
-		if restarted || o.before.settled || o.before.Duration() < 2*shortestHole {
+		if restarted || o.before.settled || o.before.Duration() < longHole {
 			continue
 		}
 		o.abandoned = abandonedAt(o.End, requests)
