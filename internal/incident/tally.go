@@ -72,20 +72,15 @@ func groupBy[T any](items []T, key func(T) string) (groups [][]T) {
 // runs yields the neighbours that share a key together. In a flood that is nearly all, and each needs no look into a map.
 func runs[T any, K comparable](items []T, key func(T) K) iter.Seq2[K, []T] {
 	return func(yield func(K, []T) bool) {
-		var current K
-		start := 0
-		for i, item := range items {
-			next := key(item)
-			if i > 0 && next != current {
-				if !yield(current, items[start:i]) {
-					return
-				}
-				start = i
+		for rest := items; len(rest) > 0; {
+			shared, n := key(rest[0]), 1
+			for n < len(rest) && key(rest[n]) == shared {
+				n++
 			}
-			current = next
-		}
-		if len(items) > 0 {
-			yield(current, items[start:])
+			if !yield(shared, rest[:n]) {
+				return
+			}
+			rest = rest[n:]
 		}
 	}
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -92,19 +91,6 @@ func NewCollector(options Options) *Collector {
 	})
 	c.order = order{analyzer: c.analyzer, holds: options.ExpectOrder}
 	return c
-}
-
-// MustStartOver reports whether ExpectOrder proved wrong too late. The Collector must then be closed, and the input read without that.
-func (c *Collector) MustStartOver() bool {
-	return c.order.wasMisled
-}
-
-// Close releases a Collector that will not be finished.
-func (c *Collector) Close() error {
-	if c.backlog == nil {
-		return c.report.Close()
-	}
-	return errors.Join(c.report.Close(), c.backlog.spool.close())
 }
 
 // Add takes a batch of the file's entries.

@@ -1,12 +1,13 @@
 package report
 
 import (
+	"errors"
 	"time"
 
 	"github.com/klogtrace/klogtrace/internal/incident"
 )
 
-// orderSlack is how far an audit log that is in order can step back. In batch mode the server holds events for up to 30 s.
+// orderSlack is how far an audit log that is in order can step back. The server holds a batch for its audit webhook for up to 30 s.
 const orderSlack = time.Minute
 
 // order tells the analyzer how far an audit log has been read, for as long as that is in order of time.
@@ -49,4 +50,17 @@ func (o *order) giveUp() {
 	}
 	o.holds, o.wasMisled = false, o.analyzer.HasJudged()
 	o.analyzer.HasAllBefore(time.Time{})
+}
+
+// MustStartOver reports whether ExpectOrder proved wrong too late. The Collector must then be closed, and the input read without that.
+func (c *Collector) MustStartOver() bool {
+	return c.order.wasMisled
+}
+
+// Close releases a Collector that will not be finished.
+func (c *Collector) Close() error {
+	if c.backlog == nil {
+		return c.report.Close()
+	}
+	return errors.Join(c.report.Close(), c.backlog.spool.close())
 }
