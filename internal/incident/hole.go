@@ -7,8 +7,13 @@ import (
 
 // A hole is a time in which an audit log has no request. Its server was away, or a part of the log is missing.
 
-// longHole is the least hole that one request and its retry cannot leave, and the least time for which a log must have had none to count as busy.
+// longHole is the least hole that one request and its retry cannot leave.
 const longHole = 2 * shortestHole
+
+// wasBusy reports whether the server had requests for long enough to be missed when it falls silent.
+func (s *stretch) wasBusy() bool {
+	return s.Duration() >= longHole
+}
 
 // hasHoleBeside reports whether another server's log, which has lease requests at other times, lacks part of p.
 func (c *cluster) hasHoleBeside(server *Writer, p Period) bool {
@@ -44,7 +49,7 @@ func (c *cluster) mayHaveRenewedUntil(server *Writer, gap Period, deadline Deadl
 	own := c.traffic[server]
 	hides := func(hole Period) bool {
 		before := own.active.in(Instant(hole.Start))[0]
-		return hole.Duration() >= longHole && before.Duration() >= longHole && !isExplained(hole)
+		return hole.Duration() >= longHole && before.wasBusy() && !isExplained(hole)
 	}
 	for own != nil && gap.Duration() > deadline.fatalGap() {
 		holes := own.active.holes(Period{gap.Start, gap.Start.Add(deadline.fatalGap())})

@@ -56,8 +56,7 @@ func (c *cluster) findOutages(server *Writer, requests []*Request, signs signLis
 	for i := 1; i < len(active); i++ {
 		o := &outage{Period: Period{active[i-1].End, active[i].Start}, server: server, before: active[i-1], after: active[i]}
 		restarted := slices.ContainsFunc(restarts, func(r *outage) bool { return r.near(o.Period, 0) })
-		// Only a server that was busy is missed when it falls silent.
-		if restarted || o.before.settled || o.before.Duration() < longHole {
+		if restarted || o.before.settled || !o.before.wasBusy() {
 			continue
 		}
 		o.abandoned = abandonedAt(o.End, requests)

@@ -15,7 +15,8 @@ func placeLosses(incidents []*Incident, losses []*loss) []*Incident {
 	attempts := lastAttempts(incidents)
 	var alone []*Incident
 	for _, l := range losses {
-		l.doubted = l.doubted || slices.ContainsFunc(l.holes, func(hole Period) bool { return !anyCovers(incidents, hole) })
+		isUnexplained := func(hole Period) bool { return !anyCovers(incidents, hole) }
+		l.doubted = !l.Confessed && (l.doubted || slices.ContainsFunc(l.holes, isUnexplained))
 		var askedIn []*Incident
 		for _, a := range attempts[asker{l.target(), l.client}] {
 			// A holder that stopped asking early may only have turned to another server.

@@ -35,7 +35,7 @@ func (c *cluster) addTestimony(losses []*loss, rules *leaseRules) []*loss {
 		}
 		l.proven, l.signs, l.noticed = true, append(l.signs, s), later(l.noticed, s.arrived)
 		l.Lines = append([]Line{s.Line}, l.Lines...)
-		l.Confessed, l.doubted, l.holes = true, false, nil
+		l.Confessed = true
 		if s.Kind == ElectorGaveUp {
 			l.Verdict = Lost
 		}
