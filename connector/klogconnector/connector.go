@@ -59,9 +59,8 @@ func (c *klogConnector) Start(context.Context, component.Host) error {
 }
 
 func (c *klogConnector) consume(ctx context.Context, logs plog.Logs) error {
-	id := identify(logs)
 	c.mu.Lock()
-	out, isRetry := c.outbox.recall(id)
+	out, isRetry := c.outbox.recallRequest(logs)
 	switch {
 	case isRetry && out == nil:
 		c.mu.Unlock()
@@ -71,7 +70,7 @@ func (c *klogConnector) consume(ctx context.Context, logs plog.Logs) error {
 		c.mu.Unlock()
 		return errBacklog
 	case !isRetry:
-		out = &output{request: id}
+		out = &output{lent: logs}
 		c.streams.decode(logs, out)
 	}
 	c.outbox.sending++

@@ -57,6 +57,14 @@ type outbox struct {
 	senderAway time.Time
 }
 
+// recallRequest is recall, but hashes the request only while a retry is expected.
+func (box *outbox) recallRequest(logs plog.Logs) (out *output, isRetry bool) {
+	if len(box.refused)+len(box.awaited) == 0 {
+		return nil, false
+	}
+	return box.recall(identify(logs))
+}
+
 // recall reports whether the request passes for a retry, and returns its output if that is the sender's to deliver.
 func (box *outbox) recall(id requestID) (out *output, isRetry bool) {
 	if i := slices.IndexFunc(box.refused, func(o *output) bool { return o.request == id }); i >= 0 {

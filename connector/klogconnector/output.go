@@ -16,6 +16,8 @@ import (
 
 // output is what one request, or one tick, gave. It can be built again for a retry.
 type output struct {
+	// lent is the request until detach, which identifies it. Few are refused, so few need that.
+	lent    plog.Logs
 	request requestID
 	parts   []*part
 	text    int
@@ -66,6 +68,9 @@ func (out *output) detach() {
 		return
 	}
 	out.detached = true
+	if out.lent != (plog.Logs{}) {
+		out.request, out.lent = identify(out.lent), plog.Logs{}
+	}
 	for _, p := range out.parts {
 		var previous, copied origin
 		for i, o := range p.origins {
