@@ -156,15 +156,22 @@ func pardonNodes(leases []*Lease) {
 }
 
 // worstOfEach keeps the worst stretch of each lease, with the requests of all, and sorts them worst first.
-func worstOfEach(leases []*Lease) []*Lease {
-	var worst []*Lease
-	for _, same := range groupBy(leases, (*Lease).FullName) {
-		kept := *slices.MinFunc(same, worstFirst)
-		kept.Requests = nil
-		for _, l := range same {
-			kept.Requests = append(kept.Requests, l.Requests...)
+func worstOfEach(leases []*Lease) (worst []*Lease) {
+	byName := map[[2]string]*Lease{}
+	for _, l := range leases {
+		name := [2]string{l.Namespace, l.Name}
+		kept := byName[name]
+		if kept == nil {
+			kept = new(*l)
+			kept.Requests = slices.Clip(l.Requests)
+			byName[name], worst = kept, append(worst, kept)
+			continue
 		}
-		worst = append(worst, &kept)
+		requests := append(kept.Requests, l.Requests...)
+		if worstFirst(l, kept) < 0 {
+			*kept = *l
+		}
+		kept.Requests = requests
 	}
 	slices.SortFunc(worst, worstFirst)
 	return worst

@@ -17,6 +17,7 @@ import (
 
 	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
 	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/logtest"
@@ -180,6 +181,22 @@ func BenchmarkSettleWith5000Nodes(b *testing.B) {
 	}
 	for b.Loop() {
 		tick()
+	}
+	assert.Empty(b, w.found)
+}
+
+// A gateway analyses each cluster again for as long as its stall goes on.
+func BenchmarkSettleInAStall(b *testing.B) {
+	sample := logtest.Decode(logtest.Unflatten(logtest.Read(b, logtest.StallSample)))
+	w := newWatched()
+	evidence := fromotlp.Spans(sample.Traces.ResourceSpans().At(0), fromotlp.Keep{})
+	w.Add(evidence, logtest.Noon)
+	w.Add(fromotlp.Records(sample.Logs.ResourceLogs().At(0), fromotlp.Keep{}), logtest.Noon)
+	more := &incident.Evidence{Source: evidence.Source, Pulses: []incident.Pulse{{Fact: incident.Fact{Period: evidence.Logged}}}}
+	b.ReportAllocs()
+	for b.Loop() {
+		w.Add(more, logtest.Noon)
+		w.Settle(logtest.Noon, liveWait)
 	}
 	assert.Empty(b, w.found)
 }

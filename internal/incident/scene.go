@@ -30,21 +30,23 @@ func (s *scene) inPhase(phase string) []*Request {
 
 // blackout returns how many servers log every request, and the longest time in which none of them served any.
 func (s *scene) blackout() (servers int, longest time.Duration) {
-	var serving timeline
+	var serving []Period
 	for _, t := range s.cluster.traffic {
 		if len(t.active.in(s.Period)) == 0 {
 			continue
 		}
 		servers++
-		serving = append(serving, t.serving.in(s.Period)...)
+		for _, part := range t.serving.in(s.Period) {
+			serving = append(serving, part.Period)
+		}
 	}
 	// A slow answer shows that etcd was there as well as a quick one does.
 	for _, r := range s.Requests {
 		if r.Failure == "" && !r.isList() {
-			serving = append(serving, &stretch{Fact: Fact{Period: Instant(r.End)}})
+			serving = append(serving, Instant(r.End))
 		}
 	}
-	slices.SortFunc(serving, func(a, b *stretch) int { return a.Start.Compare(b.Start) })
+	slices.SortFunc(serving, func(a, b Period) int { return a.Start.Compare(b.Start) })
 	covered := s.Start
 	for _, part := range serving {
 		longest = max(longest, part.Start.Sub(covered))

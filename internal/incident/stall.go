@@ -79,7 +79,7 @@ func findCrowds(waits []wait) []crowd {
 		at     time.Time
 		change int
 	}
-	var edges []edge
+	edges := make([]edge, 0, 2*len(waits))
 	for _, w := range waits {
 		edges = append(edges, edge{w.Start, +1}, edge{w.End, -1})
 	}
@@ -110,7 +110,7 @@ type wait struct {
 
 // clientWaits joins each client's overlapping requests, and its failures with their retries.
 func clientWaits(requests []*Request, rules *leaseRules) []wait {
-	var waits []wait
+	waits := make([]wait, 0, len(requests))
 	latest := map[caller]int{}
 	for _, r := range requests {
 		if r.Duration() <= 0 {
