@@ -99,7 +99,11 @@ func ratio(runs, by []cost) string {
 	for i := range runs {
 		ratios = append(ratios, runs[i].cpuPer100MB/by[i].cpuPer100MB)
 	}
-	return fmt.Sprintf("%.2f (%.2f to %.2f)", median(ratios), slices.Min(ratios), slices.Max(ratios))
+	return spread(ratios)
+}
+
+func spread(values []float64) string {
+	return fmt.Sprintf("%.2f (%.2f to %.2f)", median(values), slices.Min(values), slices.Max(values))
 }
 
 func median(values []float64) float64 {

@@ -30,6 +30,8 @@ const (
 	steadyRate = 2600
 	partitions = 64
 	stallScope = "kubestallconnector"
+	// gatewayRounds is fewer than rounds, since each takes a minute and a half.
+	gatewayRounds = 3
 )
 
 // fleet is one case of the benchmark.
@@ -78,22 +80,55 @@ func (f fleet) ship(b *testing.B, broker string, records []string) {
 	require.NoError(b, client.Flush(b.Context()))
 }
 
-// BenchmarkGateway runs config/kafka-gateway.yaml on a stall in every server of 1,000 clusters at once.
-func BenchmarkGateway(b *testing.B) {
+func stallRecords(b *testing.B) []string {
+	b.Helper()
 	records := logtest.WholeRecords(logtest.Unflatten(logtest.Read(b, logtest.StallSample)))
-	records = records[len(records)-recordsPerServer:]
+	return records[len(records)-recordsPerServer:]
+}
 
+// BenchmarkGatewayAgainstUnbatched runs config/kafka-gateway.yaml on a stall in every server of 1,000 clusters at once, one record a message.
+func BenchmarkGatewayAgainstUnbatched(b *testing.B) {
+	shipped := process.Built(b, "config/kafka-gateway.yaml")
+	// The baseline runs between the others, and on a tenth of the fleet, since each message costs it the same.
+	const baseline = 1
+	fleets := []fleet{
+		{name: "no_kube_stall", config: withoutKubeStall(b, shipped), servers: 3000, perMessage: 1},
+		baseline: {name: "unbatched", config: process.Built(b, "test/bench/gateway-unbatched.yaml"), servers: 300, perMessage: 1, keyedByServer: true},
+		{name: "shipped", config: shipped, servers: 3000, perMessage: 1},
+	}
+	runs := make([][]throughput, len(fleets))
+	for range gatewayRounds {
+		for i, f := range fleets {
+			runs[i] = append(runs[i], f.run(b, stallRecords(b)))
+		}
+	}
+
+	fmt.Println()
+	for i, f := range fleets {
+		var perCPU, perSecond, peaks, ratios []float64
+		for round, run := range runs[i] {
+			perCPU, perSecond, peaks = append(perCPU, run.perCPUSecond), append(perSecond, run.perSecond), append(peaks, run.peakMiB)
+			ratios = append(ratios, run.perCPUSecond/runs[baseline][round].perCPUSecond)
+		}
+		fmt.Printf("%-14s %6.0f records a CPU-second  %6.0f a second  %5.0f MiB peak  %s times the baseline\n",
+			f.name, median(perCPU), median(perSecond), slices.Max(peaks), spread(ratios))
+	}
+}
+
+// BenchmarkGateway runs the same stall with larger messages, and as a steady flow.
+func BenchmarkGateway(b *testing.B) {
 	shipped := process.Built(b, "config/kafka-gateway.yaml")
 	for _, f := range []fleet{
-		// A tenth of the fleet, since each message costs the same.
-		{name: "unbatched", config: process.Built(b, "test/bench/gateway-unbatched.yaml"), servers: 300, perMessage: 1, keyedByServer: true},
-		{name: "no_kube_stall", config: withoutKubeStall(b, shipped), servers: 3000, perMessage: 1},
-		{name: "records=1", config: shipped, servers: 3000, perMessage: 1},
 		{name: "records=10", config: shipped, servers: 3000, perMessage: 10},
 		{name: "records=100", config: shipped, servers: 3000, perMessage: 100},
 		{name: "steady", config: shipped, servers: 3000, perMessage: 1, pace: time.Second / steadyRate},
 	} {
-		b.Run(f.name, func(b *testing.B) { f.run(b, records) })
+		b.Run(f.name, func(b *testing.B) {
+			run := f.run(b, stallRecords(b))
+			b.ReportMetric(run.perCPUSecond, "records/CPU-s")
+			b.ReportMetric(run.perSecond, "records/s")
+			b.ReportMetric(run.peakMiB, "peak-MiB")
+		})
 	}
 }
 
@@ -105,8 +140,13 @@ func withoutKubeStall(b *testing.B, config string) string {
 	return logtest.WriteFile(b, "gateway.yaml", regexp.MustCompile(`, kube_stall|(?m)^.*/stalls:.*\n`).ReplaceAllString(string(full), ""))
 }
 
+// throughput counts records.
+type throughput struct {
+	perCPUSecond, perSecond, peakMiB float64
+}
+
 // run requires that exactly the fleet's records and spans come out, beside what kube_stall adds.
-func (f fleet) run(b *testing.B, records []string) {
+func (f fleet) run(b *testing.B, records []string) throughput {
 	b.Helper()
 	one := logtest.Decode(strings.Join(records, "\n"))
 	wantRecords, wantSpans := f.servers*len(one.Records), f.servers*len(one.Spans)
@@ -131,9 +171,7 @@ func (f fleet) run(b *testing.B, records []string) {
 	cpu, took, peak := p.CPU(), time.Since(start), p.PeakMiB()
 	p.Stop()
 	require.Equal(b, []int64{int64(wantRecords), int64(wantSpans)}, []int64{backend.records.Load(), backend.spans.Load()})
-	b.ReportMetric(float64(wantRecords)/cpu.Seconds(), "records/CPU-s")
-	b.ReportMetric(float64(wantRecords)/took.Seconds(), "records/s")
-	b.ReportMetric(peak, "peak-MiB")
+	return throughput{float64(wantRecords) / cpu.Seconds(), float64(wantRecords) / took.Seconds(), peak}
 }
 
 // counter is a back end that counts the records and spans of logs, and leaves out kube_stall's.
