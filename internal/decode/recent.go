@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/klogtrace/klogtrace/internal/format/message"
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 )
 
 const (
@@ -13,6 +14,8 @@ const (
 	maxRecent = 1024
 	// timeoutSlack is how long before its time-out a block can have been printed.
 	timeoutSlack = 250 * time.Millisecond
+	// sharedSlack is the same for a collection. Many ask for one, so an earlier block is more likely another's, which was answered.
+	sharedSlack = 20 * time.Millisecond
 )
 
 // Request is what later lines need to know of a request's block. It is stored in checkpoints.
@@ -31,6 +34,14 @@ type Request struct {
 	// Aborted says that a line has named it as timed out; Reported, that it has its time-out span.
 	Aborted  bool `json:"aborted,omitempty"`
 	Reported bool `json:"reported,omitempty"`
+}
+
+func (req *Request) slack() time.Duration {
+	target, isResource := apipath.ParseURL(req.Path)
+	if isResource && target.Name == "" && !req.Aborted {
+		return sharedSlack
+	}
+	return timeoutSlack
 }
 
 // recent holds one source's latest requests, oldest first.
@@ -70,7 +81,7 @@ func (r recent) timedOut(m *message.Message, at time.Time) *Request {
 		if req.Reported || req.Path != m.Path || !methodFits {
 			continue
 		}
-		if age := at.Sub(req.Printed); age < -timeoutSlack || age > min(m.Elapsed+timeoutSlack, recentAge) {
+		if age := at.Sub(req.Printed); age < -timeoutSlack || age > min(m.Elapsed+req.slack(), recentAge) {
 			continue
 		}
 		if found == nil || req.Aborted && !found.Aborted {
