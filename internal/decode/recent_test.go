@@ -22,6 +22,7 @@ func TestHowLongBeforeItsTimeOutABlockCanHaveBeenPrinted(t *testing.T) {
 		longest   time.Duration
 	}{
 		{object, false, 250 * time.Millisecond},
+		{"/readyz", false, 250 * time.Millisecond},
 		{collection, false, 20 * time.Millisecond},
 		{collection, true, 250 * time.Millisecond},
 	} {
