@@ -163,15 +163,17 @@ func worstOfEach(leases []*Lease) (worst []*Lease) {
 		kept := byName[name]
 		if kept == nil {
 			kept = new(*l)
-			kept.Requests = slices.Clip(l.Requests)
-			byName[name], worst = kept, append(worst, kept)
+			kept.Requests = slices.Clip(l.Requests) // so that appending leaves l's alone
+			byName[name] = kept
+			worst = append(worst, kept)
 			continue
 		}
-		requests := append(kept.Requests, l.Requests...)
 		if worstFirst(l, kept) < 0 {
+			earlier := kept.Requests
 			*kept = *l
+			kept.Requests = earlier
 		}
-		kept.Requests = requests
+		kept.Requests = append(kept.Requests, l.Requests...)
 	}
 	slices.SortFunc(worst, worstFirst)
 	return worst
