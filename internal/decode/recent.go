@@ -36,14 +36,6 @@ type Request struct {
 	Reported bool `json:"reported,omitempty"`
 }
 
-func (req *Request) slack() time.Duration {
-	target, isResource := apipath.ParseURL(req.Path)
-	if isResource && target.Name == "" && !req.Aborted {
-		return sharedSlack
-	}
-	return timeoutSlack
-}
-
 // recent holds one source's latest requests, oldest first.
 type recent []Request
 
@@ -74,6 +66,8 @@ func (r recent) byAuditID(id string, at time.Time) *Request {
 // timedOut finds the block behind a post-timeout line, which names only a method and a path.
 // A handler prints its block as it returns, so between the time-out and the line.
 func (r recent) timedOut(m *message.Message, at time.Time) *Request {
+	target, isResource := apipath.ParseURL(m.Path)
+	isCollection := isResource && target.Name == ""
 	var found *Request
 	for i := range slices.Backward(r) {
 		req := &r[i]
@@ -81,7 +75,11 @@ func (r recent) timedOut(m *message.Message, at time.Time) *Request {
 		if req.Reported || req.Path != m.Path || !methodFits {
 			continue
 		}
-		if age := at.Sub(req.Printed); age < -timeoutSlack || age > min(m.Elapsed+req.slack(), recentAge) {
+		slack := timeoutSlack
+		if isCollection && !req.Aborted {
+			slack = sharedSlack
+		}
+		if age := at.Sub(req.Printed); age < -timeoutSlack || age > min(m.Elapsed+slack, recentAge) {
 			continue
 		}
 		if found == nil || req.Aborted && !found.Aborted {

@@ -88,6 +88,7 @@ func stallRecords(b *testing.B) []string {
 
 // BenchmarkGatewayAgainstUnbatched runs config/kafka-gateway.yaml on a stall in every server of 1,000 clusters at once, one record a message.
 func BenchmarkGatewayAgainstUnbatched(b *testing.B) {
+	records := stallRecords(b)
 	shipped := process.Built(b, "config/kafka-gateway.yaml")
 	// The baseline runs between the others, and on a tenth of the fleet, since each message costs it the same.
 	const baseline = 1
@@ -99,7 +100,7 @@ func BenchmarkGatewayAgainstUnbatched(b *testing.B) {
 	runs := make([][]throughput, len(fleets))
 	for range gatewayRounds {
 		for i, f := range fleets {
-			runs[i] = append(runs[i], f.run(b, stallRecords(b)))
+			runs[i] = append(runs[i], f.run(b, records))
 		}
 	}
 
@@ -117,6 +118,7 @@ func BenchmarkGatewayAgainstUnbatched(b *testing.B) {
 
 // BenchmarkGateway runs the same stall with larger messages, and as a steady flow.
 func BenchmarkGateway(b *testing.B) {
+	records := stallRecords(b)
 	shipped := process.Built(b, "config/kafka-gateway.yaml")
 	for _, f := range []fleet{
 		{name: "records=10", config: shipped, servers: 3000, perMessage: 10},
@@ -124,7 +126,7 @@ func BenchmarkGateway(b *testing.B) {
 		{name: "steady", config: shipped, servers: 3000, perMessage: 1, pace: time.Second / steadyRate},
 	} {
 		b.Run(f.name, func(b *testing.B) {
-			run := f.run(b, stallRecords(b))
+			run := f.run(b, records)
 			b.ReportMetric(run.perCPUSecond, "records/CPU-s")
 			b.ReportMetric(run.perSecond, "records/s")
 			b.ReportMetric(run.peakMiB, "peak-MiB")
