@@ -14,14 +14,14 @@ attributes:
   bound:
     description: The bound that was reached.
     type: string
-    enum: [writers, held, incident_size, incident_length]
+    enum: [writers, held, incident_size, incident_length, deadlines]
 
 telemetry:
   metrics:
     kube_stall_bounds_reached:
       enabled: true
       stability: beta
-      description: Times that the analysis judged early, or cut an incident in two, to keep a bound.
+      description: Times that the analysis judged early, cut an incident in two, or forgot deadlines, to keep a bound.
       unit: "{time}"
       sum: {value_type: int, monotonic: true}
       attributes: [bound]

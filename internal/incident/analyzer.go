@@ -41,14 +41,16 @@ type Analyzer struct {
 	judged  Period
 	// lapsed has a hash of each lease whose renewals were all let go with it.
 	lapsed map[uint64]bool
-	packer packer
+	// timeouts has the last that each election lease was seen with, by timeoutKey.
+	timeouts map[uint64]time.Duration
+	packer   packer
 }
 
 // NewAnalyzer returns an Analyzer that has seen nothing.
 func NewAnalyzer(options Options) *Analyzer {
 	return &Analyzer{
 		options: options, writers: map[string]*Writer{}, clusters: map[string]*cluster{},
-		seen: seenSet{seed: maphash.MakeSeed()}, lapsed: map[uint64]bool{},
+		seen: seenSet{seed: maphash.MakeSeed()}, lapsed: map[uint64]bool{}, timeouts: map[uint64]time.Duration{},
 	}
 }
 

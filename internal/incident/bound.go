@@ -13,6 +13,8 @@ const (
 	MaxHeld = 250_000
 	// MaxOpen is how long an incident that goes on is held back. What follows is reported as another.
 	MaxOpen = 5 * time.Minute
+	// maxDeadlines bounds the leases whose deadline is remembered: 100 controllers in each of 1,000 clusters.
+	maxDeadlines = 100_000
 )
 
 // Bound names a bound that was reached.
@@ -24,6 +26,7 @@ const (
 	BoundHeld           Bound = "held"
 	BoundIncidentSize   Bound = "incident_size"
 	BoundIncidentLength Bound = "incident_length"
+	BoundDeadlines      Bound = "deadlines"
 )
 
 // BoundMemory and BoundIncidentMemory are BoundHeld and BoundIncidentSize for Options.Memory.
@@ -33,7 +36,7 @@ const (
 )
 
 // Bounds lists those that every Analyzer has.
-var Bounds = []Bound{BoundWriters, BoundHeld, BoundIncidentSize, BoundIncidentLength}
+var Bounds = []Bound{BoundWriters, BoundHeld, BoundIncidentSize, BoundIncidentLength, BoundDeadlines}
 
 // Sentence says what reaching the bound did to the answer.
 func (b Bound) Sentence() string {
@@ -44,6 +47,8 @@ func (b Bound) Sentence() string {
 		return fmt.Sprintf("Over %d requests and lines were waiting. The older ones were judged without the logs read after them.", MaxHeld)
 	case BoundIncidentSize:
 		return fmt.Sprintf("One incident passed the bound of %d requests and lines. It was cut in two, so its verdicts may be too mild.", MaxHeld)
+	case BoundDeadlines:
+		return fmt.Sprintf("Over %d leases showed their deadlines, which were then forgotten. Until a lease shows its own again, it is judged by the default.", maxDeadlines)
 	case BoundMemory:
 		return "The requests and lines that were waiting filled the memory that is set aside for them. The older ones were judged without the logs read after them."
 	case BoundIncidentMemory:

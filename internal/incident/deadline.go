@@ -78,29 +78,14 @@ func (d Deadline) fatalGap() time.Duration {
 
 // leaseRules holds what the user and the logs say of a cluster's deadlines.
 type leaseRules struct {
-	set      Deadlines
-	minor    int
-	timeouts map[apipath.Target]time.Duration
-}
-
-func (c *cluster) leaseRules() *leaseRules {
-	timeouts := map[apipath.Target]time.Duration{}
-	for lease, h := range c.leases {
-		timeouts[lease] = h.timeout
-	}
-	for _, r := range c.requests {
-		if lease, isLease := r.lease(); isLease {
-			timeouts[lease] = max(timeouts[lease], r.Timeout)
-		}
-	}
-	for _, s := range c.signs.of(ElectorFailed) {
-		timeouts[s.Lease] = max(timeouts[s.Lease], s.Timeout)
-	}
-	return &leaseRules{set: c.set, minor: c.minor, timeouts: timeouts}
+	set   Deadlines
+	minor int
+	// timeoutOf returns how long a lease's client waits for an answer, or zero if no line has shown that.
+	timeoutOf func(apipath.Target) time.Duration
 }
 
 func (rules *leaseRules) deadline(lease apipath.Target) Deadline {
-	return rules.set.of(lease, rules.timeouts[lease], rules.minor)
+	return rules.set.of(lease, rules.timeoutOf(lease), rules.minor)
 }
 
 // of returns a lease's deadline, given its requests' timeout and the version of Kubernetes, where those are known.
@@ -134,8 +119,8 @@ func (rules *leaseRules) requestTimeout(r *Request) time.Duration {
 	switch {
 	case !isLease:
 		return time.Second
-	case rules.timeouts[lease] > 0:
-		return min(rules.timeouts[lease], time.Minute) // the server's own limit
+	case rules.timeoutOf(lease) > 0:
+		return min(rules.timeoutOf(lease), time.Minute) // the server's own limit
 	case lease.LeasePurpose() == apipath.LeaderElection:
 		return min(max(rules.deadline(lease).Length/2, time.Second), time.Minute)
 	default:

@@ -50,10 +50,9 @@ type family struct {
 }
 
 // analyse finds the incidents in all that the cluster holds. It can be called again when more has come.
-func (c *cluster) analyse() []*Incident {
+func (c *cluster) analyse(rules *leaseRules) []*Incident {
 	slices.SortFunc(c.signs, func(a, b *Sign) int { return cmp.Or(a.End.Compare(b.End), cmp.Compare(a.ID, b.ID)) })
 	slices.SortFunc(c.requests, byStart) // once here, so that each later sort has little to move
-	rules := c.leaseRules()
 	troubles := c.serverTroubles(rules)
 
 	slices.SortFunc(c.requests, byStart)

@@ -36,7 +36,7 @@ func (a *Analyzer) settlePast(coming Period) {
 // reportPast reports the incidents whose facts are all past, and returns the others. It lets go of nothing.
 func (a *Analyzer) reportPast(name string, isPast func(*Fact) bool) (unreported []*Incident) {
 	c := a.clusters[name]
-	a.refresh(c)
+	a.refresh(name)
 	var reported []*Incident
 	for _, i := range c.incidents {
 		facts := i.facts()

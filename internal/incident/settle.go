@@ -126,7 +126,7 @@ func (a *Analyzer) settle(stale expiry, due func(*Incident, []*Fact) bool) {
 // settleCluster reports the incidents that are due, and lets go of their facts, and of the stale ones outside any.
 func (a *Analyzer) settleCluster(name string, stale expiry, due func(*Incident, []*Fact) bool) {
 	c := a.clusters[name]
-	a.refresh(c)
+	a.refresh(name)
 	var awaited []*Fact
 	c.incidents = slices.DeleteFunc(c.incidents, func(incident *Incident) bool {
 		facts := incident.facts()
@@ -159,9 +159,9 @@ func (a *Analyzer) settleCluster(name string, stale expiry, due func(*Incident, 
 	}
 }
 
-func (a *Analyzer) refresh(c *cluster) {
-	if c.changed {
-		c.incidents, c.changed = c.analyse(), false
+func (a *Analyzer) refresh(name string) {
+	if c := a.clusters[name]; c.changed {
+		c.incidents, c.changed = c.analyse(a.rulesFor(name)), false
 		a.countRequests(c)
 	}
 }

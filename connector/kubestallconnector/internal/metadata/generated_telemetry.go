@@ -67,7 +67,7 @@ func NewTelemetryBuilder(settings component.TelemetrySettings, options ...Teleme
 	var err, errs error
 	builder.KubeStallBoundsReached, err = builder.meter.Int64Counter(
 		"otelcol_kube_stall_bounds_reached",
-		metric.WithDescription("Times that the analysis judged early, or cut an incident in two, to keep a bound. [Beta]"),
+		metric.WithDescription("Times that the analysis judged early, cut an incident in two, or forgot deadlines, to keep a bound. [Beta]"),
 		metric.WithUnit("{time}"),
 	)
 	errs = errors.Join(errs, err)

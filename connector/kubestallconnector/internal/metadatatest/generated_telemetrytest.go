@@ -24,7 +24,7 @@ func NewSettings(tt *componenttest.Telemetry) connector.Settings {
 func AssertEqualKubeStallBoundsReached(t *testing.T, tt *componenttest.Telemetry, dps []metricdata.DataPoint[int64], opts ...metricdatatest.Option) {
 	want := metricdata.Metrics{
 		Name:        "otelcol_kube_stall_bounds_reached",
-		Description: "Times that the analysis judged early, or cut an incident in two, to keep a bound. [Beta]",
+		Description: "Times that the analysis judged early, cut an incident in two, or forgot deadlines, to keep a bound. [Beta]",
 		Unit:        "{time}",
 		Data: metricdata.Sum[int64]{
 			Temporality: metricdata.CumulativeTemporality,
