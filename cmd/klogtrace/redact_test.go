@@ -68,3 +68,11 @@ func TestPageSaysWhetherItHoldsRawLines(t *testing.T) {
 	assert.Contains(t, succeed(t, "", "report", "--format", "html", sample).out, "holds raw log lines")
 	assert.NotContains(t, succeed(t, "", "report", "--format", "html", "--redact", sample).out, "holds raw log lines")
 }
+
+func TestRedactionMakesNoHolderOfKubectl(t *testing.T) {
+	for agent, want := range map[string]string{"holder": `["likely_lost"]`, "kubectl": "[]", "kubectl.exe": "[]"} {
+		log := every(time.Second, 0, 12*time.Second, logtest.Event{Agent: agent + "/v1.33.0", Status: 500})
+		got := reportJSON(t, "--redact", logtest.WriteFile(t, "audit.log", log))
+		assert.JSONEq(t, want, got.Get("incidents.0.leases.#.verdict").Raw, agent)
+	}
+}

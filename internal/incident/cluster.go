@@ -53,7 +53,6 @@ type traffic struct {
 // history says when each client of a lease renewed it, and when it asked without renewing.
 type history struct {
 	renewed, asked map[Client]*timeline
-	timeout        time.Duration
 }
 
 func newCluster(set Deadlines) *cluster {
@@ -128,7 +127,6 @@ func (c *cluster) addPulse(p *Pulse) {
 		h = &history{renewed: map[Client]*timeline{}, asked: map[Client]*timeline{}}
 		c.leases[apipath.Lease(strings.Clone(p.Lease.Namespace), strings.Clone(p.Lease.Name))] = h
 	}
-	h.timeout = max(h.timeout, p.Timeout)
 	gap := c.set.of(p.Lease, p.Timeout, 0).safeGap()
 	if p.Renews {
 		c.extend(timelineOf(h.renewed, p.Client), p, p.End, gap)
@@ -146,7 +144,11 @@ func timelineOf(byClient map[Client]*timeline, client Client) *timeline {
 
 func (c *cluster) extend(t *timeline, p *Pulse, at time.Time, gap time.Duration) {
 	before := len(*t)
-	c.touched = append(c.touched, t.add(&p.Fact, at, gap))
+	s := t.add(&p.Fact, at, gap)
+	if at.Equal(s.End) {
+		s.timeout = p.Timeout
+	}
+	c.touched = append(c.touched, s)
 	c.stretches += len(*t) - before
 }
 

@@ -80,12 +80,12 @@ func (d Deadline) fatalGap() time.Duration {
 type leaseRules struct {
 	set   Deadlines
 	minor int
-	// timeoutOf returns how long a lease's client waits for an answer, or zero if no line has shown that.
-	timeoutOf func(apipath.Target) time.Duration
+	// timeoutAt returns how long a lease's clients waited for an answer at that time, or zero if no line has shown that.
+	timeoutAt func(apipath.Target, time.Time) time.Duration
 }
 
-func (rules *leaseRules) deadline(lease apipath.Target) Deadline {
-	return rules.set.of(lease, rules.timeoutOf(lease), rules.minor)
+func (rules *leaseRules) deadline(lease apipath.Target, at time.Time) Deadline {
+	return rules.set.of(lease, rules.timeoutAt(lease, at), rules.minor)
 }
 
 // of returns a lease's deadline, given its requests' timeout and the version of Kubernetes, where those are known.
@@ -116,13 +116,14 @@ func (set Deadlines) of(lease apipath.Target, timeout time.Duration, minor int) 
 // requestTimeout is how long r's client waits for one answer. For what is no lease it is a token second.
 func (rules *leaseRules) requestTimeout(r *Request) time.Duration {
 	lease, isLease := r.lease()
-	switch {
-	case !isLease:
+	if !isLease {
 		return time.Second
-	case rules.timeoutOf(lease) > 0:
-		return min(rules.timeoutOf(lease), time.Minute) // the server's own limit
+	}
+	switch timeout := rules.timeoutAt(lease, r.End); {
+	case timeout > 0:
+		return min(timeout, time.Minute) // the server's own limit
 	case lease.LeasePurpose() == apipath.LeaderElection:
-		return min(max(rules.deadline(lease).Length/2, time.Second), time.Minute)
+		return min(max(rules.deadline(lease, r.End).Length/2, time.Second), time.Minute)
 	default:
 		return heartbeat
 	}

@@ -47,7 +47,7 @@ func reviseInStall(s *Stall, rules *leaseRules) {
 			continue
 		}
 		// A read that ends just as its deadline does was given up.
-		deadline := rules.deadline(lease)
+		deadline := rules.deadline(lease, r.End)
 		r.cutOff = r.cutOff || r.mayHaveFailed() && (r.Duration()-deadline.Length).Abs() <= deadline.Length/100
 		if asked[lease] {
 			continue

@@ -75,7 +75,7 @@ func (c *cluster) findGaps(rules *leaseRules, troubles []*Incident) (losses []*l
 			if at := slices.IndexFunc(tenures[i+1:], func(t tenure) bool { return t.End.After(held.End) }); at >= 0 {
 				next = &tenures[i+1+at]
 			}
-			if l := c.judgeGap(lease, rules.deadline(lease), held, next, troubles); l != nil {
+			if l := c.judgeGap(lease, rules.deadline(lease, held.End), held, next, troubles); l != nil {
 				losses = append(losses, l)
 			}
 		}

@@ -90,7 +90,7 @@ func (c *cluster) judgeLeases(requests []*Request, rules *leaseRules) (leases []
 		current := failing[h]
 		delete(failing, h)
 		if current == nil || r.Start.Sub(current.End) > current.Deadline.retryGap() {
-			current = newLease(lease, rules.deadline(lease))
+			current = newLease(lease, rules.deadline(lease, r.End))
 			current.Server, current.Holder = r.Writer, r.process().String()
 			leases = append(leases, current)
 		}

@@ -32,7 +32,9 @@ func (r *Request) absorb(other *Request) {
 	other.absorbed, r.leftEarly, r.weight = true, false, 0
 	r.Seen |= other.Seen
 	r.arrived = later(r.arrived, other.arrived)
-	r.Timeout = cmp.Or(r.Timeout, other.Timeout)
+	if r.Timeout <= 0 { // GKE's audit log drops every query
+		r.Timeout = cmp.Or(other.Timeout, r.Timeout)
+	}
 	r.Abandoned = r.Abandoned || other.Abandoned
 	if cmp.Or(plainLength(other.Line.Text)-plainLength(r.Line.Text), cmp.Compare(other.Line.Text, r.Line.Text)) > 0 {
 		r.Line = other.Line // the one that says most

@@ -104,8 +104,17 @@ func kindOf(r *Request) requestKind {
 		reads:       reads,
 		lists:       reads && namesNone && r.Target.Resource != "",
 		deletesMany: r.Method == http.MethodDelete && namesNone,
-		locks:       r.Target.IsLock(r.UserAgent),
+		locks:       r.MayContend(),
 	}
+}
+
+// MayContend reports whether it asks for a lock, and its client could be one that holds it or waits for it.
+func (r *Request) MayContend() bool {
+	if !r.Target.IsLock(r.UserAgent) {
+		return false
+	}
+	program := ProgramOf(r.UserAgent)
+	return program != "kubectl" && program != "kubectl.exe"
 }
 
 // Span is one of a request's spans below its root.

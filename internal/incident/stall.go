@@ -119,7 +119,7 @@ func clientWaits(requests []*Request, rules *leaseRules) []wait {
 		retryBy := r.End
 		lease, isLease := r.lease()
 		if isLease && (r.Failure != "" || r.mayHaveFailed()) {
-			retryBy = r.End.Add(rules.deadline(lease).retryGap())
+			retryBy = r.End.Add(rules.deadline(lease, r.End).retryGap())
 		}
 		if i, ok := latest[r.caller()]; ok && !r.Start.After(waits[i].retryBy) {
 			waits[i].End = later(waits[i].End, r.End)

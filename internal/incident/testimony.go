@@ -24,7 +24,7 @@ func (c *cluster) addTestimony(losses []*loss, rules *leaseRules) []*loss {
 		if s.Kind == ElectorGaveUp && c.wasToldToStop(s) {
 			continue
 		}
-		told := &loss{Lease: newLease(s.Lease, rules.deadline(s.Lease))}
+		told := &loss{Lease: newLease(s.Lease, rules.deadline(s.Lease, s.End))}
 		others := filter(acquisitions.within(s.Period, longestPause), func(a *Sign) bool { return a.Lease == s.Lease && a.End.Before(s.End) })
 		l := gapBehind(s, byLease[told.FullName()], signList(others).from(s.Writer))
 		if l == nil {

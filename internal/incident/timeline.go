@@ -9,6 +9,8 @@ import (
 type stretch struct {
 	Fact
 	first Fact
+	// timeout is that of the last.
+	timeout time.Duration
 	// settled says that the gap after it has been reported.
 	settled bool
 }

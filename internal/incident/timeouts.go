@@ -1,61 +1,95 @@
 package incident
 
 import (
-	"hash/maphash"
+	"cmp"
+	"net/http"
+	"slices"
+	"sort"
 	"time"
 
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 )
 
-// timeouts holds how long each lease's client waits for an answer, where a line shows that.
-type timeouts map[apipath.Target]time.Duration
+// sentTimeout is the ?timeout= of a request that ended at the given time.
+type sentTimeout struct {
+	at     time.Time
+	length time.Duration
+}
 
-func (c *cluster) heldTimeouts() timeouts {
-	held := timeouts{}
+// timeouts holds those of one lease. Anyone may read a lease, so only its contenders' say what its deadline is.
+type timeouts struct {
+	hasContender bool
+	byContenders []sentTimeout
+	// byOthers counts each length. They stand in where no contender is known, since an abort line names no client.
+	byOthers map[time.Duration]int
+}
+
+func (t *timeouts) add(at time.Time, length time.Duration, isContender bool) {
+	if length == 0 {
+		return
+	}
+	t.hasContender = t.hasContender || isContender
+	switch {
+	case length == NoTimeout:
+	case isContender:
+		t.byContenders = append(t.byContenders, sentTimeout{at, length})
+	case t.byOthers == nil:
+		t.byOthers = map[time.Duration]int{length: 1}
+	default:
+		t.byOthers[length]++
+	}
+}
+
+// changes returns the time-outs in order, each from when it was first sent. An operator may set another deadline at any time.
+func (t *timeouts) changes() []sentTimeout {
+	if !t.hasContender && len(t.byOthers) > 0 {
+		return []sentTimeout{{length: commonest(t.byOthers)}}
+	}
+	slices.SortFunc(t.byContenders, func(a, b sentTimeout) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.length, b.length)) })
+	return slices.CompactFunc(t.byContenders, func(a, b sentTimeout) bool { return a.length == b.length })
+}
+
+// commonest takes the shorter of two that are as common, since the longer could hide a loss.
+func commonest(counts map[time.Duration]int) (best time.Duration) {
+	for length, n := range counts {
+		if n > counts[best] || n == counts[best] && length < best {
+			best = length
+		}
+	}
+	return best
+}
+
+// lengthAt returns the last time-out that was sent by then, or else the first.
+func lengthAt(changes []sentTimeout, at time.Time) time.Duration {
+	next := sort.Search(len(changes), func(i int) bool { return changes[i].at.After(at) })
+	return changes[max(next-1, 0)].length
+}
+
+func (c *cluster) heldTimeouts() map[apipath.Target]*timeouts {
+	held := map[apipath.Target]*timeouts{}
 	for lease, h := range c.leases {
-		held[lease] = h.timeout
+		entry(held, lease).addHistory(h)
 	}
 	for _, r := range c.requests {
 		if lease, isLease := r.lease(); isLease {
-			held[lease] = max(held[lease], r.Timeout)
+			entry(held, lease).add(r.End, r.Timeout, r.Method == http.MethodPut || apipath.IsElector(r.UserAgent))
 		}
 	}
 	for _, s := range c.signs.of(ElectorFailed) {
-		held[s.Lease] = max(held[s.Lease], s.Timeout)
+		entry(held, s.Lease).add(s.End, s.Timeout, true)
 	}
 	return held
 }
 
-// rulesFor returns the cluster's rules, and remembers its time-outs for when the lines that show them have been let go.
-// Few lines do, and by the default deadline a patient holder would seem to have lost its lease.
-func (a *Analyzer) rulesFor(name string) *leaseRules {
-	c := a.clusters[name]
-	held := c.heldTimeouts()
-	for lease, timeout := range held {
-		a.rememberTimeout(name, lease, timeout)
-	}
-	timeoutOf := func(lease apipath.Target) time.Duration {
-		if timeout := held[lease]; timeout > 0 {
-			return timeout
+func (t *timeouts) addHistory(h *history) {
+	for _, renewed := range h.renewed {
+		for _, s := range *renewed {
+			t.add(s.End, s.timeout, s.Duration() > 0) // one write alone may be anyone's
 		}
-		return a.timeouts[a.timeoutKey(name, lease)]
 	}
-	return &leaseRules{set: c.set, minor: c.minor, timeoutOf: timeoutOf}
-}
-
-func (a *Analyzer) rememberTimeout(cluster string, lease apipath.Target, timeout time.Duration) {
-	// Only an election's deadline follows from its time-out.
-	if timeout == 0 || lease.LeasePurpose() != apipath.LeaderElection {
-		return
+	for _, asked := range h.asked {
+		for _, s := range *asked {
+			t.add(s.End, s.timeout, false)
+		}
 	}
-	a.timeouts[a.timeoutKey(cluster, lease)] = timeout
-	if len(a.timeouts) > maxDeadlines {
-		call(a.options.Bound, BoundDeadlines)
-		clear(a.timeouts)
-	}
-}
-
-// timeoutKey is a hash, since names can be long.
-func (a *Analyzer) timeoutKey(cluster string, lease apipath.Target) uint64 {
-	return maphash.Comparable(a.seen.seed, [...]string{cluster, lease.Namespace, lease.Name})
 }

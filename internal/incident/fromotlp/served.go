@@ -90,7 +90,7 @@ func (r *reader) addPulse(request *incident.Request, path string) {
 	// Other reads may come from the server's cache.
 	needsEtcd := !isRead && request.Target.Resource != "" && !strings.HasSuffix(request.Target.Resource, "reviews") || isLock || path == "/readyz"
 	pulse := incident.Pulse{Fact: request.Fact, Served: good && needsEtcd && !request.IsSlow()}
-	if isLock && request.Method != http.MethodDelete {
+	if request.MayContend() && request.Method != http.MethodDelete {
 		pulse.Lease = apipath.Lease(request.Target.Namespace, request.Target.Name)
 		pulse.Renews, pulse.Timeout = good && !isRead, request.Timeout
 		pulse.Client = incident.Client{Program: incident.ProgramOf(request.UserAgent), Address: request.Address}

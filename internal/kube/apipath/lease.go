@@ -50,7 +50,12 @@ func (t Target) withoutBrokenLock() Target {
 
 // IsLock reports whether t is a Lease, or an older kind of lock that an election client asks for.
 func (t Target) IsLock(userAgent string) bool {
-	return t.IsLease() || t.CanBeLock() && strings.HasSuffix(userAgent, "/leader-election")
+	return t.IsLease() || t.CanBeLock() && IsElector(userAgent)
+}
+
+// IsElector reports whether the user agent is that of an election client, as client-go and controller-runtime set it.
+func IsElector(userAgent string) bool {
+	return strings.HasSuffix(userAgent, "/leader-election")
 }
 
 // LeasePurpose says what the Lease t is for.

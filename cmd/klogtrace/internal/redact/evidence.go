@@ -153,7 +153,7 @@ func (r *Redactor) userAgent(agent string) string {
 	if _, account, ok := strings.Cut(agent, "/system:serviceaccount:"); ok {
 		return program + "/" + r.user("system:serviceaccount:"+account)
 	}
-	if strings.HasSuffix(agent, "/leader-election") {
+	if apipath.IsElector(agent) {
 		return program + "/leader-election"
 	}
 	return program

@@ -1,0 +1,45 @@
+package incident
+
+import (
+	"hash/maphash"
+	"time"
+
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
+)
+
+// rulesFor returns the cluster's rules, and remembers its time-outs for when the lines that show them have been let go.
+// Few lines do, and by the default deadline a patient holder would seem to have lost its lease.
+func (a *Analyzer) rulesFor(name string) *leaseRules {
+	c := a.clusters[name]
+	changesOf := map[apipath.Target][]sentTimeout{}
+	for lease, held := range c.heldTimeouts() {
+		if changes := held.changes(); len(changes) > 0 {
+			changesOf[lease] = changes
+			a.rememberTimeout(name, lease, changes[len(changes)-1].length)
+		}
+	}
+	timeoutAt := func(lease apipath.Target, at time.Time) time.Duration {
+		if changes, isHeld := changesOf[lease]; isHeld {
+			return lengthAt(changes, at)
+		}
+		return a.timeouts[a.timeoutKey(name, lease)]
+	}
+	return &leaseRules{set: c.set, minor: c.minor, timeoutAt: timeoutAt}
+}
+
+func (a *Analyzer) rememberTimeout(cluster string, lease apipath.Target, timeout time.Duration) {
+	// Only an election's deadline follows from its time-out.
+	if lease.LeasePurpose() != apipath.LeaderElection {
+		return
+	}
+	a.timeouts[a.timeoutKey(cluster, lease)] = timeout
+	if len(a.timeouts) > maxDeadlines {
+		call(a.options.Bound, BoundDeadlines)
+		clear(a.timeouts)
+	}
+}
+
+// timeoutKey is a hash, since names can be long.
+func (a *Analyzer) timeoutKey(cluster string, lease apipath.Target) uint64 {
+	return maphash.Comparable(a.seen.seed, [...]string{cluster, lease.Namespace, lease.Name})
+}
