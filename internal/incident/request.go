@@ -55,6 +55,8 @@ type Request struct {
 	countedSlow, countedFailed bool
 	// Abandoned says that it failed because its time ran out, or its client left.
 	Abandoned bool
+	// WebhookDown is the audit log's word that it failed at once, because Webhook could not be called.
+	WebhookDown bool
 	// Flat says that it comes from a server before 1.26, whose storage and webhook calls are blocks of their own.
 	Flat     bool
 	HasSteps bool

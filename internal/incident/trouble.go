@@ -52,6 +52,9 @@ func (c *cluster) serverTroubles(rules *leaseRules) (troubles []*Incident) {
 }
 
 func familyOf(r *Request) family {
+	if r.WebhookDown {
+		return family{webhook: r.Webhook}
+	}
 	return family{webhook: r.heldBy()}
 }
 

@@ -52,6 +52,9 @@ func (r *reader) addAudited(request *incident.Request, t *tags) {
 	detach(request)
 	request.Audited, request.Abandoned = true, ranOut(request.Failure)
 	request.Webhook = strings.Clone(t.webhook)
+	// A call also fails when the request's time has run out elsewhere, or its client has left.
+	hadTime := !request.IsSlow() && !wasUnsent(request) && !strings.Contains(request.Failure, ": context ")
+	request.WebhookDown = t.errorType == attr.ErrorWebhookFailed && hadTime
 	phase := t.phase
 	// With no annotations, a write whose webhook failed is taken to have waited for that.
 	if !t.isAnnotated && request.Webhook != "" && request.IsSlow() {

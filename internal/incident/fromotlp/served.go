@@ -108,7 +108,7 @@ func (r *reader) readDeed(request *incident.Request, record *taggedRecord) {
 	case t.webhook != "" && !wasUnsent(request):
 		sign.Kind, sign.Name = incident.WebhookAudited, t.webhook
 		sign.Closed = t.errorType == attr.ErrorWebhookFailed
-		sign.Hung = t.phase == attr.PhaseAdmission || sign.Closed && request.IsSlow()
+		sign.Hung = t.phase == attr.PhaseAdmission || t.phase == "" && sign.Closed && request.IsSlow()
 	case isProbe(path) && request.Status == http.StatusInternalServerError && request.Duration() >= probeWait:
 		sign.Kind = incident.ProbeExpired
 	case isAggregated(request, path) && request.Status >= http.StatusInternalServerError:
