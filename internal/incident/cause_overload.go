@@ -42,6 +42,9 @@ func fitsOverload(s *scene) *Diagnosis {
 
 // flood returns one sender's LISTs, if they are most of the incident and kept coming.
 func (s *scene) flood() []*Request {
+	if s.isLoop() {
+		return nil
+	}
 	lists := filter(s.Requests, (*Request).isList)
 	if own := mostCommon(filter(lists, (*Request).IsSlow), (*Request).sender); len(own)*2 > len(s.Requests) && keptComing(own) {
 		return own

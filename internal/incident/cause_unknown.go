@@ -3,6 +3,9 @@ package incident
 import "slices"
 
 func fitsAnything(s *scene) *Diagnosis {
+	if s.isLoop() {
+		return s.loopDiagnosis()
+	}
 	d := &Diagnosis{Evidence: []Claim{claim(append(linesOf(s.Requests), linesOf(s.Incident.signs)...), "The logs do not show where the time went.")}}
 	if !slices.ContainsFunc(s.Servers, func(w *Writer) bool { return w.audited.near(s.Period, 0) }) {
 		d.Advice = append(d.Advice, "The audit log would show whether requests arrived, and where they waited. Add each server's, from its --audit-log-path.")

@@ -12,12 +12,16 @@ func (s *scene) hungCalls() signList {
 	return filter(s.signs, func(sign *Sign) bool { return sign.Hung && (s.family.webhook == "" || sign.Name == s.family.webhook) })
 }
 
+func (s *scene) couldBeAdmission() bool {
+	return s.hitOnlyWrites() && len(s.outages)+len(s.signs.of(etcdOwnWord...)) == 0
+}
+
 // Admission runs for writes alone (the Kubernetes docs on admission control), so a fault that holds up reads too is no webhook's.
 func fitsWebhook(s *scene) *Diagnosis {
 	waited := s.inPhase(attr.PhaseAdmission)
 	name := s.family.webhook
 	if name == "" {
-		if len(s.Requests) == 0 || !s.hitOnlyWrites() || len(s.outages)+len(s.signs.of(etcdOwnWord...)) > 0 {
+		if len(s.Requests) == 0 || !s.couldBeAdmission() {
 			return nil
 		}
 		usual := mostCommon(s.hungCalls(), func(s *Sign) string { return s.Name })

@@ -41,7 +41,12 @@ func TestAHoleInTheInputProvesNoTakeover(t *testing.T) {
 			repeated(5, 2*second, logtest.Event{Address: "10.0.0.2", Start: back, Verb: "get"}) +
 			repeated(30, 2*second, logtest.Event{Address: "10.0.0.2", Start: back + 10*second})
 	}
+	var deadHook string
+	for at := -30 * second; at <= 30*second; at += 2 * second {
+		deadHook += logtest.Line(at, `Failed calling webhook, failing open hook.test: failed calling webhook "hook.test": failed to call webhook: connection refused`)
+	}
 	scenarios{
+		"a hole beside a dead webhook":  {logs(around(8*second), deadHook), "minor webhook webhook"},
 		"a pause":                       {logs(around(4 * second)), "critical client client lost"},
 		"a hole":                        {logs(around(12 * second)), ""},
 		"a hole, and the holder's word": {logs(around(12*second), gaveUpAt(12*second)), "critical unknown lost"},

@@ -47,12 +47,14 @@ type Incident struct {
 type family struct {
 	// webhook is the one that its requests waited for. silent is the address of a client that stopped asking.
 	webhook, silent string
+	loop            loop
 }
 
 // analyse finds the incidents in all that the cluster holds. It can be called again when more has come.
 func (c *cluster) analyse(rules *leaseRules) []*Incident {
 	slices.SortFunc(c.signs, func(a, b *Sign) int { return cmp.Or(a.End.Compare(b.End), cmp.Compare(a.ID, b.ID)) })
 	slices.SortFunc(c.requests, byStart) // once here, so that each later sort has little to move
+	c.markLoops()
 	troubles := c.serverTroubles(rules)
 
 	slices.SortFunc(c.requests, byStart)
@@ -62,9 +64,11 @@ func (c *cluster) analyse(rules *leaseRules) []*Incident {
 	pardonNodes(append(leasesOf(losses), leases...))
 
 	troubles = slices.Concat(troubles, leaseTroubles(leases), failureBursts(requests), signTroubles(c.signs))
-	incidents := chain(troubles, skew)
+	loops := chain(filter(troubles, (*Incident).isLoop), loopGap)
+	incidents := chain(slices.DeleteFunc(troubles, (*Incident).isLoop), skew)
 	incidents = placeLosses(incidents, losses)
 	incidents = c.joinRelated(incidents)
+	incidents = c.placeLoops(incidents, loops)
 
 	shareOut(leases, incidents)
 	incidents = slices.DeleteFunc(incidents, (*Incident).isUnnoticedUpkeep)

@@ -48,15 +48,21 @@ func (c *cluster) joinRelated(incidents []*Incident) (joined []*Incident) {
 	return joined
 }
 
+func (i *Incident) holdsMostOf(part *Incident) bool {
+	return i.overlap(part.Period)+skew >= part.Duration()/2
+}
+
 // explains reports whether part has no evidence of its own, but is a part of the fault, or its aftermath.
 func (c *cluster) explains(fault, part *Incident) bool {
-	inside := fault.overlap(part.Period)+skew >= part.Duration()/2
+	inside := fault.holdsMostOf(part)
 	follows := !part.Start.Before(fault.Start)
 	switch {
 	case part.family.silent != "":
 		return false
 	case fault.Webhook() != "" && fault.Webhook() == part.Webhook():
 		return true
+	case fault.isBackground():
+		return false
 	case fault.family.silent != "":
 		// What a client sent while it was cut off arrives all at once.
 		return inside && part.Cause.Name == Unknown && len(part.Stalls)+len(part.losses) == 0
@@ -65,8 +71,7 @@ func (c *cluster) explains(fault, part *Incident) bool {
 		return inside && len(part.Culprits) == 0
 	case fault.family.webhook != "" && part.family.webhook == "":
 		// A write can wait for a webhook with no line to say so. A read never does.
-		s := c.sceneOf(part)
-		return len(fault.Requests) > 0 && (inside || follows && part.Cause.Name == Unknown) && s.hitOnlyWrites() && len(s.signs.of(etcdOwnWord...)) == 0
+		return len(fault.Requests) > 0 && (inside || follows && part.Cause.Name == Unknown) && c.sceneOf(part).couldBeAdmission()
 	case part.family.webhook != "" && fault.family.webhook == "":
 		// On a starved server a call to a sound webhook is slow too.
 		return inside && len(c.sceneOf(part).hungCalls()) == 0

@@ -13,9 +13,10 @@ func placeLosses(incidents []*Incident, losses []*loss) []*Incident {
 		return chain(incidents, skew)
 	}
 	attempts := lastAttempts(incidents)
+	faults := slices.DeleteFunc(slices.Clone(incidents), (*Incident).isBackground)
 	var alone []*Incident
 	for _, l := range losses {
-		isUnexplained := func(hole Period) bool { return !anyCovers(incidents, hole) }
+		isUnexplained := func(hole Period) bool { return !anyCovers(faults, hole) }
 		l.doubted = !l.Confessed && (l.doubted || slices.ContainsFunc(l.holes, isUnexplained))
 		var askedIn []*Incident
 		for _, a := range attempts[asker{l.target(), l.client}] {
@@ -26,7 +27,7 @@ func placeLosses(incidents []*Incident, losses []*loss) []*Incident {
 		}
 		home := l.closest(askedIn, l.Deadline.Length/2)
 		if home == nil && !l.silent {
-			home = l.closest(filter(incidents, l.couldBeDueTo), skew)
+			home = l.closest(filter(faults, l.couldBeDueTo), skew)
 		}
 		own := &Incident{Period: l.decisive, losses: []*loss{l}, signs: l.signs}
 		switch {
@@ -39,7 +40,7 @@ func placeLosses(incidents []*Incident, losses []*loss) []*Incident {
 			alone = append(alone, own)
 		case l.proven:
 			alone = append(alone, own)
-		case l.pause.Duration() > 0 && l.closest(incidents, skew) == nil:
+		case l.pause.Duration() > 0 && l.closest(faults, skew) == nil:
 			l.Verdict, l.Period = Delayed, l.pause
 			own.Period, own.family = l.pause, family{silent: l.client.Address + "/"}
 			alone = append(alone, own)

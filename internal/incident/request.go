@@ -51,7 +51,9 @@ type Request struct {
 	// leftEarly marks a time-out line whose client seems not to have waited. A sight that comes later can still join it.
 	leftEarly bool
 	// cutOff marks a read that printed no failure, but ended while the server still stalled.
-	cutOff                     bool
+	cutOff bool
+	// inLoop marks a failure that is one of a loop.
+	inLoop                     bool
 	countedSlow, countedFailed bool
 	// Abandoned says that it failed because its time ran out, or its client left.
 	Abandoned bool

@@ -14,14 +14,19 @@ type scene struct {
 }
 
 func (c *cluster) sceneOf(i *Incident) *scene {
+	if i.isLoop() { // what else was logged in so long a time is chance
+		return &scene{Incident: i, cluster: c}
+	}
 	return &scene{Incident: i, cluster: c, signs: c.signs.within(i.Period, skew)}
 }
 
 // etcdOwnWord are the signs in which etcd or kine itself reports trouble.
 var etcdOwnWord = append([]SignKind{SlowSync, SlowSQL}, etcdErrors...)
 
+// hitOnlyWrites overlooks a few LISTs that were answered, since a large one is slow at any time.
 func (s *scene) hitOnlyWrites() bool {
-	return !slices.ContainsFunc(s.Requests, func(r *Request) bool { return r.isRead() && (r.IsSlow() || r.wasRefused()) })
+	reads := filter(s.Requests, func(r *Request) bool { return r.isRead() && (r.IsSlow() || r.wasRefused()) })
+	return len(reads)*2 <= len(s.Requests) && all(reads, func(r *Request) bool { return r.isList() && r.Failure == "" })
 }
 
 func (s *scene) inPhase(phase string) []*Request {

@@ -52,10 +52,14 @@ func (c *cluster) serverTroubles(rules *leaseRules) (troubles []*Incident) {
 }
 
 func familyOf(r *Request) family {
-	if r.WebhookDown {
+	switch {
+	case r.WebhookDown:
 		return family{webhook: r.Webhook}
+	case r.inLoop:
+		return loopOf(r)
+	default:
+		return family{webhook: r.heldBy()}
 	}
-	return family{webhook: r.heldBy()}
 }
 
 func (o *outage) trouble() *Incident {

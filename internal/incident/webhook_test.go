@@ -31,3 +31,24 @@ func TestAWebhookThatIsDown(t *testing.T) {
 		"its client had left":       {logs(served + left.String() + waited.String()), "critical unknown likely_lost"},
 	}.check(t)
 }
+
+func TestWhatAHungWebhookExplains(t *testing.T) {
+	hung := keepsFailing(logtest.Event{URI: configMap, Took: 5 * second, Status: 500, Message: hookIsDown}, 3*second, -10*second, 30*second)
+	var writes string
+	for _, agent := range []string{"a", "b", "c"} {
+		writes += logtest.Event{URI: configMap, Agent: agent, Took: 9 * second, Status: 504}.String()
+	}
+	reads := func(n int, e logtest.Event) string {
+		e.Start, e.Took = second, second
+		return repeated(n, second, e)
+	}
+	const pods, one, two = "/api/v1/pods", "major webhook webhook", "major webhook webhook; major unknown"
+	scenarios{
+		"writes that wait":       {logs(hung + writes), one},
+		"as many slow LISTs":     {logs(hung + writes + reads(3, logtest.Event{Verb: "list", URI: pods})), one},
+		"more LISTs than that":   {logs(hung + writes + reads(4, logtest.Event{Verb: "list", URI: pods})), two},
+		"a LIST that failed":     {logs(hung + writes + reads(1, logtest.Event{Verb: "list", URI: pods, Status: 504})), two},
+		"a slow GET":             {logs(hung + writes + reads(1, logtest.Event{Verb: "get", URI: configMap})), two},
+		"not a server's restart": {logs(hung, busy(-time.Minute, 0)+startUpAt(15*second).String()+busy(15*second, time.Minute)), one + "; minor server_restart server"},
+	}.check(t)
+}
