@@ -202,6 +202,23 @@ func TestPolicyThatLeavesLeasesOutIsABlindSpot(t *testing.T) {
 	assert.Contains(t, got.Get("blind_spots").Raw, "no lease requests")
 }
 
+func TestPolicyThatLeavesOutReadsOrRenewalsIsABlindSpot(t *testing.T) {
+	without := func(texts ...string) string {
+		return recorded(t, upkeep, "audit").each(func(_, log string) string {
+			for _, text := range texts {
+				log = logtest.Without(log, text)
+			}
+			return log
+		}).report(t).Get("blind_spots").Raw
+	}
+	const reads, renewals = "have no reads", "have no renewal"
+	whole, writes, unrenewed := without(), without(`"verb":"get"`, `"verb":"list"`), without(`"verb":"update"`)
+	assert.NotContains(t, whole+unrenewed, reads)
+	assert.NotContains(t, whole+writes, renewals)
+	assert.Contains(t, writes, reads)
+	assert.Contains(t, unrenewed, renewals)
+}
+
 func TestEveryCitedLineIsWhereItIsSaidToBe(t *testing.T) {
 	for _, recording := range faultRecordings {
 		files := recorded(t, recording, "*")

@@ -115,10 +115,12 @@ func (c *cluster) addPulse(p *Pulse) {
 	if p.Served {
 		c.extend(&t.serving, p, p.End, servingGap)
 	}
+	p.Writer.seesReads = p.Writer.seesReads || p.Reads
 	if p.Lease.Name == "" {
 		return
 	}
 	p.Writer.seesLeases = true
+	p.Writer.seesRenewals = p.Writer.seesRenewals || p.Renews
 	if p.Lease.LeasePurpose() == apipath.APIServerIdentity {
 		return
 	}

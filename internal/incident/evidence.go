@@ -100,6 +100,8 @@ type Pulse struct {
 	Fact
 	// Served says that it got a quick, good answer, for which etcd was needed.
 	Served bool
+	// Reads says that it got or listed a resource.
+	Reads bool
 	// Lease is set if it asked for one. Renews says that it wrote that with success.
 	Lease   apipath.Target
 	Renews  bool
@@ -132,6 +134,8 @@ type Writer struct {
 	minor           int
 	// seesLeases says that it logs each request for a lease.
 	seesLeases bool
+	// seesReads and seesRenewals say that it has logged one. An audit policy can leave either out.
+	seesReads, seesRenewals bool
 	// missing are long holes in its audit log that nothing explains.
 	missing []Period
 

@@ -55,7 +55,7 @@ func (a *Analyzer) Unseen() []string {
 	writers := a.Writers()
 	switch {
 	case slices.ContainsFunc(writers, func(w *Writer) bool { return w.seesLeases }):
-		return nil
+		return unseenByPolicy(writers)
 	case slices.ContainsFunc(writers, func(w *Writer) bool { return !w.audited.Start.IsZero() }):
 		return []string{"The audit log has no lease requests, so its policy seems to leave them out. A lost lease may pass unseen."}
 	case slices.ContainsFunc(writers, func(w *Writer) bool { return w.IsServer() && !w.logged.Start.IsZero() }):
@@ -63,6 +63,17 @@ func (a *Analyzer) Unseen() []string {
 	default:
 		return nil
 	}
+}
+
+// unseenByPolicy takes writers of which some log lease requests.
+func unseenByPolicy(writers []*Writer) (spots []string) {
+	if !slices.ContainsFunc(writers, func(w *Writer) bool { return w.seesReads }) {
+		spots = append(spots, "The logs have no reads, so the audit policy seems to leave them out. A flood of LISTs or a lost lease may pass unseen, and a cause may be wrong.")
+	}
+	if !slices.ContainsFunc(writers, func(w *Writer) bool { return w.seesRenewals }) {
+		spots = append(spots, "The logs have no renewal of any lease. The audit policy may leave them out, and a lost lease may pass unseen.")
+	}
+	return spots
 }
 
 // watched is the time in which the writer's logs would show a slow request.

@@ -89,7 +89,7 @@ func (r *reader) addPulse(request *incident.Request, path string) {
 	isRead, isLock := request.Method == http.MethodGet, request.Target.IsLock(request.UserAgent)
 	// Other reads may come from the server's cache.
 	needsEtcd := !isRead && request.Target.Resource != "" && !strings.HasSuffix(request.Target.Resource, "reviews") || isLock || path == "/readyz"
-	pulse := incident.Pulse{Fact: request.Fact, Served: good && needsEtcd && !request.IsSlow()}
+	pulse := incident.Pulse{Fact: request.Fact, Served: good && needsEtcd && !request.IsSlow(), Reads: isRead && request.Target.Resource != ""}
 	if request.MayContend() && request.Method != http.MethodDelete {
 		pulse.Lease = apipath.Lease(request.Target.Namespace, request.Target.Name)
 		pulse.Renews, pulse.Timeout = good && !isRead, request.Timeout
