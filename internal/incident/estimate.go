@@ -26,7 +26,8 @@ func explainByNearbyLines(requests []*Request, signs signList) {
 		}
 		// A write that ended as a webhook call ran out was waiting for that, unless it is known to have been elsewhere.
 		near := hung.within(Instant(r.End), together)
-		if len(near) > 0 && r.Seen&AsBlock == 0 && r.Phase() != attr.PhaseStorage {
+		waited := r.IsSlow() || r.Estimated()
+		if len(near) > 0 && waited && r.Seen&AsBlock == 0 && r.Phase() != attr.PhaseStorage {
 			r.Webhook, r.AuditedInWebhooks = near[0].Name, r.Duration()
 		}
 		// Up to 1.25 a failed write prints no step, only an error line just before its block.

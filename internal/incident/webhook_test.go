@@ -52,3 +52,10 @@ func TestWhatAHungWebhookExplains(t *testing.T) {
 		"not a server's restart": {logs(hung, busy(-time.Minute, 0)+startUpAt(15*second).String()+busy(15*second, time.Minute)), one + "; minor server_restart server"},
 	}.check(t)
 }
+
+func TestAQuickFailureDidNotWaitForAHungWebhook(t *testing.T) {
+	// Each renewal is refused just as a call runs out.
+	hung := keepsFailing(logtest.Event{URI: configMap, Took: 4 * second, Status: 500, Message: hookIsDown}, 2*second, -4*second, 10*second)
+	full := keepsFailing(logtest.Event{Took: ms, Status: 500, Message: "etcdserver: mvcc: database space exceeded"}, 2*second, 0, 14*second)
+	scenarios{"etcd is full": {logs(hung + full), "major webhook webhook; critical etcd_no_space likely_lost"}}.check(t)
+}
