@@ -211,7 +211,7 @@ func TestPolicyThatLeavesOutReadsOrRenewalsIsABlindSpot(t *testing.T) {
 			return log
 		}).report(t).Get("blind_spots").Raw
 	}
-	const reads, renewals = "have no reads", "have no renewal"
+	const reads, renewals = "has no reads", "has no renewal"
 	whole, writes, unrenewed := without(), without(`"verb":"get"`, `"verb":"list"`), without(`"verb":"update"`)
 	assert.NotContains(t, whole+unrenewed, reads)
 	assert.NotContains(t, whole+writes, renewals)

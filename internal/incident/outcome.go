@@ -54,10 +54,10 @@ func (a *Analyzer) Unwatched() (spots []string) {
 func (a *Analyzer) Unseen() []string {
 	writers := a.Writers()
 	switch {
-	case slices.ContainsFunc(writers, func(w *Writer) bool { return w.seesLeases }):
-		return unseenByPolicy(writers)
 	case slices.ContainsFunc(writers, func(w *Writer) bool { return !w.audited.Start.IsZero() }):
-		return []string{"The audit log has no lease requests, so its policy seems to leave them out. A lost lease may pass unseen."}
+		return unseenByPolicy(writers)
+	case slices.ContainsFunc(writers, func(w *Writer) bool { return w.seesLeases }):
+		return nil
 	case slices.ContainsFunc(writers, func(w *Writer) bool { return w.IsServer() && !w.logged.Start.IsZero() }):
 		return []string{"No audit log: a standby cannot be told from a holder, and requests that were refused at once leave no sign."}
 	default:
@@ -65,13 +65,16 @@ func (a *Analyzer) Unseen() []string {
 	}
 }
 
-// unseenByPolicy takes writers of which some log lease requests.
+// unseenByPolicy takes writers of which some have an audit log.
 func unseenByPolicy(writers []*Writer) (spots []string) {
+	if !slices.ContainsFunc(writers, func(w *Writer) bool { return w.seesLeases }) {
+		return []string{"The audit log has no lease requests, so its policy seems to leave them out. A lost lease may pass unseen."}
+	}
 	if !slices.ContainsFunc(writers, func(w *Writer) bool { return w.seesReads }) {
-		spots = append(spots, "The logs have no reads, so the audit policy seems to leave them out. A flood of LISTs or a lost lease may pass unseen, and a cause may be wrong.")
+		spots = append(spots, "The audit log has no reads, so its policy seems to leave them out. A flood of LISTs or a lost lease may pass unseen, and a cause may be wrong.")
 	}
 	if !slices.ContainsFunc(writers, func(w *Writer) bool { return w.seesRenewals }) {
-		spots = append(spots, "The logs have no renewal of any lease. The audit policy may leave them out, and a lost lease may pass unseen.")
+		spots = append(spots, "The audit log has no renewal of any lease. Its policy may leave them out, and a lost lease may pass unseen.")
 	}
 	return spots
 }

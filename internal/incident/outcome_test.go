@@ -54,3 +54,10 @@ func TestAClaimCitesFiveLinesFromFirstToLast(t *testing.T) {
 	}
 	assert.Equal(t, []time.Duration{0, 2 * second, 4 * second, 6 * second, 8 * second}, cited)
 }
+
+func TestARequestLogHasNoPolicyToBlame(t *testing.T) {
+	w := newWatched()
+	logtest.Decode(servedLine(0, ms, "holder/v1", logtest.LeasePath("a", "l"), 200)).Feed(w.Analyzer, time.Time{})
+	w.Flush()
+	assert.Empty(t, w.Unseen())
+}
