@@ -19,15 +19,17 @@ func (f *Fact) period() Period {
 func findBursts[T interface{ period() Period }](facts []T, familyOf func(T) family, gap time.Duration, least int) (bursts []*burst[T]) {
 	slices.SortStableFunc(facts, func(a, b T) int { return a.period().Start.Compare(b.period().Start) })
 	latest := map[family]*burst[T]{}
-	for _, f := range facts {
-		open := latest[familyOf(f)]
-		if open == nil || !open.near(f.period(), gap) {
-			open = &burst[T]{Period: f.period()}
-			latest[familyOf(f)] = open
-			bursts = append(bursts, open)
+	for kind, run := range runs(facts, familyOf) {
+		open := latest[kind]
+		for _, f := range run {
+			if open == nil || !open.near(f.period(), gap) {
+				open = &burst[T]{Period: f.period()}
+				latest[kind] = open
+				bursts = append(bursts, open)
+			}
+			open.Cover(f.period())
+			open.facts = append(open.facts, f)
 		}
-		open.Cover(f.period())
-		open.facts = append(open.facts, f)
 	}
 	return filter(bursts, func(b *burst[T]) bool { return len(b.facts) >= least })
 }
