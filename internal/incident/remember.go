@@ -13,8 +13,12 @@ func (a *Analyzer) rulesFor(name string) *leaseRules {
 	c := a.clusters[name]
 	changesOf := map[apipath.Target][]sentTimeout{}
 	for lease, held := range c.heldTimeouts() {
-		if changes := held.changes(); len(changes) > 0 {
-			changesOf[lease] = changes
+		changes := held.changes()
+		if len(changes) == 0 {
+			continue
+		}
+		changesOf[lease] = changes
+		if held.hasContender { // a bystander's would stay on for a holder that sends none
 			a.rememberTimeout(name, lease, changes[len(changes)-1].length)
 		}
 	}

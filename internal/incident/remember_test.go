@@ -44,7 +44,7 @@ func TestADeadlineOutlastsTheLinesThatShowedIt(t *testing.T) {
 		"nothing":              {"", "likely_lost 10s default"},
 		"an abort line":        {showsTimeout(-long, "53.5s"), "at_risk 1m47s request"},
 		"a client's line":      {electorFails(-long, "53.5s"), "at_risk 1m47s request"},
-		"an audit event":       {logtest.Event{URI: logtest.LeasePath("a", "l") + "?timeout=53.5s", Start: -long}.String(), "at_risk 1m47s request"},
+		"audit events":         {sending("53.5s", repeated(2, second, logtest.Event{Start: -long})), "at_risk 1m47s request"},
 		"a deadline that rose": {showsTimeout(-long, "4s") + showsTimeout(-long+10*second, "53.5s"), "at_risk 1m47s request"},
 		"another lease's line": {timeoutLines(-long, "PUT", logtest.LeasePath("a", "other"), "?timeout=53.5s"), "likely_lost 10s default"},
 	} {
@@ -70,12 +70,15 @@ func TestTheLatestDeadlineCounts(t *testing.T) {
 	}
 }
 
-// showTimeouts gives a renewal of each lease, two hours before Noon, and lets them go.
+// showTimeouts gives two renewals of each lease, two hours before Noon, and lets them go.
 func (w *watched) showTimeouts(cluster string, leases ...apipath.Target) {
 	at := incident.Instant(logtest.Noon.Add(-2 * time.Hour))
 	e := &incident.Evidence{Source: incident.Source{ID: "earlier", Cluster: cluster}, Audited: at}
 	for _, lease := range leases {
-		e.Pulses = append(e.Pulses, incident.Pulse{Fact: incident.Fact{Period: at}, Renews: true, Lease: lease, Timeout: time.Minute})
+		first := incident.Pulse{Fact: incident.Fact{Period: at}, Renews: true, Lease: lease, Timeout: time.Minute}
+		next := first
+		next.Period = incident.Instant(at.End.Add(second))
+		e.Pulses = append(e.Pulses, first, next)
 	}
 	w.Add(e, time.Time{})
 	w.Flush()
@@ -111,4 +114,12 @@ func TestOver100000DeadlinesAreForgottenAndThatIsSaid(t *testing.T) {
 	assert.Equal(t, []string{incident.BoundDeadlines.Sentence()}, w.bounds)
 	assert.Contains(t, w.bounds[0], "Over 100000 leases")
 	assert.Equal(t, []string{"likely_lost 10s default"}, w.failOn("cp-2"))
+}
+
+func TestABystandersTimeoutIsNotRemembered(t *testing.T) {
+	logs := replay{}
+	monitor := sending("1m", logtest.Event{Verb: "get", Agent: "monitor", Start: -time.Minute}.String())
+	logs.add(logtest.Decode(monitor+takeover(-20*second, 17*second)), "cp-1", "audit")
+	live := logs.run(func(w *watched, now time.Time) { w.Settle(now, liveWait) })
+	assert.Equal(t, []string{"lost 10s default"}, verdictsAtNoon(live.found))
 }
