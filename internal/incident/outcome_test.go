@@ -57,7 +57,7 @@ func TestAClaimCitesFiveLinesFromFirstToLast(t *testing.T) {
 
 func TestARequestLogHasNoPolicyToBlame(t *testing.T) {
 	w := newWatched()
-	logtest.Decode(servedLine(0, ms, "holder/v1", logtest.LeasePath("a", "l"), 200)).Feed(w.Analyzer, time.Time{})
+	logtest.Decode(servedLine(0, second, "holder/v1", logtest.LeasePath("a", "l"), 200)).Feed(w.Analyzer, time.Time{})
 	w.Flush()
 	assert.Empty(t, w.Unseen())
 }
