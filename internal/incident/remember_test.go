@@ -100,7 +100,9 @@ func TestADeadlineIsThatOfOneCluster(t *testing.T) {
 
 func TestOver100000DeadlinesAreForgottenAndThatIsSaid(t *testing.T) {
 	w := newWatched()
-	leases := []apipath.Target{apipath.Lease("a", "l"), apipath.Lease(apipath.NodeLeaseNamespace, "takes-no-room")}
+	leases := []apipath.Target{apipath.Lease("a", "l")}
+	node := timeoutLines(-3*time.Hour, "PUT", logtest.LeasePath(apipath.NodeLeaseNamespace, "takes-no-room"), "?timeout=10s")
+	logtest.Decode(node).Feed(w.Analyzer, time.Time{})
 	for n := range 100_000 - 1 {
 		leases = append(leases, apipath.Lease("b", fmt.Sprint(n)))
 	}

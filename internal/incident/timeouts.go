@@ -68,7 +68,9 @@ func lengthAt(changes []sentTimeout, at time.Time) time.Duration {
 func (c *cluster) heldTimeouts() map[apipath.Target]*timeouts {
 	held := map[apipath.Target]*timeouts{}
 	for lease, h := range c.leases {
-		entry(held, lease).addHistory(h)
+		if lease.LeasePurpose() == apipath.LeaderElection { // nodes are many, and their deadline is not theirs to set
+			entry(held, lease).addHistory(h)
+		}
 	}
 	for _, r := range c.requests {
 		if lease, isLease := r.lease(); isLease {
