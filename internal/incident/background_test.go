@@ -16,15 +16,9 @@ import (
 // badPatch is a request that fails whatever the cluster's health.
 var badPatch = logtest.Event{Verb: "patch", URI: "/apis/apps/v1/namespaces/a/deployments/d", Status: 500, Message: "failed to create typed patch object"}
 
-// keepsFailing repeats the event from one time to another, both included.
-func keepsFailing(e logtest.Event, apart, from, to time.Duration) string {
-	e.Start = from
-	return repeated(int((to-from)/apart)+1, apart, e)
-}
-
-// slowSyncAt is a fault of 2 s that only etcd's log shows.
-func slowSyncAt(start time.Duration) string {
-	return etcdLine(start+2*second, "slow fdatasync", `,"took":"2s"`)
+// looping repeats the event for just long enough to be a loop.
+func looping(e logtest.Event) string {
+	return throughout(e, 2*second, 0, 2*time.Minute)
 }
 
 func TestALoopJoinsNoFaults(t *testing.T) {
@@ -34,14 +28,13 @@ func TestALoopJoinsNoFaults(t *testing.T) {
 		joined = "major unknown"
 	)
 	served, syncs := busy(-time.Minute, 4*time.Minute), slowSyncAt(20*second)+slowSyncAt(100*second)
-	loop := func(e logtest.Event) string { return keepsFailing(e, 2*second, 0, 2*time.Minute) }
 	paused := func(pause time.Duration) string {
-		return keepsFailing(badPatch, 2*second, 0, 40*second) + keepsFailing(badPatch, 2*second, 40*second+pause, 122*second)
+		return throughout(badPatch, 2*second, 0, 40*second) + throughout(badPatch, 2*second, 40*second+pause, 122*second)
 	}
 	slowWrite, otherStatus, otherResource := badPatch, badPatch, badPatch
 	slowWrite.Took, otherStatus.Status, otherResource.URI = second, 501, configMap
 	halves := func(later logtest.Event) string {
-		return keepsFailing(badPatch, 2*second, 0, time.Minute) + keepsFailing(later, 2*second, 62*second, 122*second)
+		return throughout(badPatch, 2*second, 0, time.Minute) + throughout(later, 2*second, 62*second, 122*second)
 	}
 	tooNew := logtest.Event{Verb: "list", URI: "/api/v1/pods", Took: 3 * second, Status: 504, Message: "Timeout: Too large resource version: 9, current: 5"}
 	var timeouts string
@@ -49,25 +42,25 @@ func TestALoopJoinsNoFaults(t *testing.T) {
 		timeouts += abortLine(at, "GET", configMap, fmt.Sprintf("00000000-0000-4000-8000-%012x", int64(at)))
 	}
 	scenarios{
-		"two minutes":                {logs(served+loop(badPatch), syncs), apart},
-		"less":                       {logs(served+keepsFailing(badPatch, 2*second, 0, 118*second), syncs), joined},
+		"two minutes":                {logs(served+looping(badPatch), syncs), apart},
+		"less":                       {logs(served+throughout(badPatch, 2*second, 0, 118*second), syncs), joined},
 		"a pause of 30 s":            {logs(served+paused(30*second), syncs), apart},
 		"a longer pause":             {logs(served+paused(30*second+ms), syncs), joined + "; " + joined},
-		"under five a second":        {logs(served+keepsFailing(badPatch, 201*ms, 0, 121*second), syncs), apart},
-		"over five":                  {logs(served+keepsFailing(badPatch, 200*ms, 0, 121*second), syncs), joined},
+		"under five a second":        {logs(served+throughout(badPatch, 201*ms, 0, 121*second), syncs), apart},
+		"over five":                  {logs(served+throughout(badPatch, 200*ms, 0, 121*second), syncs), joined},
 		"two kinds of status":        {logs(served+halves(otherStatus), syncs), joined},
 		"two resources":              {logs(served+halves(otherResource), syncs), joined},
-		"nothing else is served":     {logs(loop(badPatch), syncs), joined},
-		"writes that wait":           {logs(served+loop(slowWrite), syncs), joined},
-		"LISTs that wait, no flood":  {logs(served+loop(tooNew), syncs), apart},
-		"too rare to be an incident": {logs(served+keepsFailing(badPatch, 6*second, 0, 3*time.Minute), syncs), disk + "; " + disk},
-		"a lease's failures":         {logs(served+loop(logtest.Event{Status: 500}), syncs), "critical unknown likely_lost"},
-		"five LISTs open at a time":  {logs(served + keepsFailing(tooNew, 500*ms, 0, 2*time.Minute)), "major overload client"},
+		"nothing else is served":     {logs(looping(badPatch), syncs), joined},
+		"writes that wait":           {logs(served+looping(slowWrite), syncs), joined},
+		"LISTs that wait, no flood":  {logs(served+looping(tooNew), syncs), apart},
+		"too rare to be an incident": {logs(served+throughout(badPatch, 6*second, 0, 3*time.Minute), syncs), disk + "; " + disk},
+		"a lease's failures":         {logs(served+looping(logtest.Event{Status: 500}), syncs), "critical unknown likely_lost"},
+		"five LISTs open at a time":  {logs(served + throughout(tooNew, 500*ms, 0, 2*time.Minute)), "major overload client"},
 		"time-outs with no status":   {logs(served+timeouts, syncs), joined},
 	}.check(t)
 
 	another := logtest.Event{URI: configMap, Agent: "other", Start: time.Minute, Took: 3 * second}
-	assert.Empty(t, stalls(analyse(served+loop(tooNew)+another.String())), "its waits make no stall")
+	assert.Empty(t, stalls(analyse(served+looping(tooNew)+another.String())), "its waits make no stall")
 }
 
 func TestALoopIsPartOfAFaultThatLastsForMostOfIt(t *testing.T) {
@@ -77,32 +70,31 @@ func TestALoopIsPartOfAFaultThatLastsForMostOfIt(t *testing.T) {
 	other := full
 	other.URI = configMap
 	hook := logtest.Event{URI: configMap, Status: 500, Message: hookIsDown}
-	loop := func(e logtest.Event) string { return keepsFailing(e, 2*second, 0, 2*time.Minute) }
 	scenarios{
-		"a full database":         {logs(served + loop(full) + loop(other)), "major etcd_no_space"},
-		"errors for half of it":   {logs(served+loop(badPatch), etcdErrors(59, second, "too many requests")), "major storage"},
-		"for less":                {logs(served+loop(badPatch), etcdErrors(58, second, "too many requests")), "major storage; major unknown"},
-		"a webhook is no such":    {logs(served + loop(hook) + loop(badPatch)), "major webhook webhook; major unknown"},
-		"a fault at another time": {logs(served+keepsFailing(badPatch, 20*second, 0, 2*time.Minute)+keepsFailing(badPatch, 100*ms, second, 2*second), slowSyncAt(time.Minute)), "major unknown; major etcd_slow_disk etcd_member"},
+		"a full database":         {logs(served + looping(full) + looping(other)), "major etcd_no_space"},
+		"errors for half of it":   {logs(served+looping(badPatch), etcdErrors(59, second, "too many requests")), "major storage"},
+		"for less":                {logs(served+looping(badPatch), etcdErrors(58, second, "too many requests")), "major storage; major unknown"},
+		"a webhook is no such":    {logs(served + looping(hook) + looping(badPatch)), "major webhook webhook; major unknown"},
+		"a fault at another time": {logs(served+throughout(badPatch, 20*second, 0, 2*time.Minute)+throughout(badPatch, 100*ms, second, 2*second), slowSyncAt(time.Minute)), "major unknown; major etcd_slow_disk etcd_member"},
 		"a webhook's failures lengthen no loop": {
-			logs(served+loop(hook)+keepsFailing(logtest.Event{URI: configMap, Status: 500}, second, 10*second, 20*second), slowSyncAt(10*second)),
+			logs(served+looping(hook)+throughout(logtest.Event{URI: configMap, Status: 500}, second, 10*second, 20*second), slowSyncAt(10*second)),
 			"major webhook webhook; major etcd_slow_disk etcd_member",
 		},
 	}.check(t)
 
-	both := analyse(served+loop(badPatch), etcdErrors(59, second, "too many requests"))
+	both := analyse(served+looping(badPatch), etcdErrors(59, second, "too many requests"))
 	assert.Equal(t, []string{"server0", "server1"}, both[0].ServerLabels())
 }
 
 func TestALoopSaysWhatFailed(t *testing.T) {
-	found := analyse(busy(0, 2*time.Minute) + keepsFailing(badPatch, 2*second, 0, 2*time.Minute))
+	found := analyse(busy(0, 2*time.Minute) + looping(badPatch))
 	assert.Equal(t, "61 requests for deployments got 500 Internal Server Error, while the server served others.", found[0].Evidence[0].Says)
 	assert.Contains(t, found[0].Advice[0], "responseStatus.message")
 }
 
 func TestALongFailingWebhookExplainsNothingElse(t *testing.T) {
 	down := func(uri string, from, to time.Duration) string {
-		return keepsFailing(logtest.Event{URI: uri, Status: 500, Message: hookIsDown}, 2*second, from, to)
+		return throughout(logtest.Event{URI: uri, Status: 500, Message: hookIsDown}, 2*second, from, to)
 	}
 	// The holder still reads its lease, so nothing shows why it gave up.
 	lost := logs(repeated(11, 2*second, logtest.Event{Start: -20 * second})+repeated(5, 2*second, logtest.Event{Verb: "get", Start: 2 * second}), gaveUpAt(12*second))
@@ -122,7 +114,7 @@ func TestALongFailingWebhookExplainsNothingElse(t *testing.T) {
 
 func TestLiveKeepsALoopApartFromFaults(t *testing.T) {
 	logs := replay{}
-	logs.add(logtest.Decode(busy(0, 12*time.Minute)+keepsFailing(badPatch, 2*second, 0, 12*time.Minute)), "cp-1", "audit")
+	logs.add(logtest.Decode(busy(0, 12*time.Minute)+throughout(badPatch, 2*second, 0, 12*time.Minute)), "cp-1", "audit")
 	var want []string
 	for at := 10 * second; at < 9*time.Minute; at += 50 * second {
 		logs.add(logtest.Decode(slowSyncAt(at)), "cp-1", "etcd")
@@ -141,7 +133,7 @@ func TestNoCutChangesTheFaultsBesideALoop(t *testing.T) {
 	const end = 40 * time.Minute
 	stalled := logtest.Print(slices.Concat(logtest.Crowd(3, time.Minute, 5*second), logtest.Crowd(3, 35*time.Minute, 5*second))...)
 	logs := replay{}
-	logs.add(logtest.Decode(busy(0, end)+keepsFailing(badPatch, 4*second, 0, end)+stalled), "cp-1", "audit")
+	logs.add(logtest.Decode(busy(0, end)+throughout(badPatch, 4*second, 0, end)+stalled), "cp-1", "audit")
 	want := []string{"12:00:00 major unknown/ []", "12:01:00 minor storage/ []", "12:35:00 minor storage/ []"}
 	assert.Equal(t, want, outlines(logs.withCuts(t, 5*time.Minute)))
 }

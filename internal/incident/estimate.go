@@ -26,8 +26,7 @@ func explainByNearbyLines(requests []*Request, signs signList) {
 		}
 		// A write that ended as a webhook call ran out was waiting for that, unless it is known to have been elsewhere.
 		near := hung.within(Instant(r.End), together)
-		waited := r.IsSlow() || r.Estimated()
-		if len(near) > 0 && waited && r.Seen&AsBlock == 0 && r.Phase() != attr.PhaseStorage {
+		if len(near) > 0 && r.mayHaveWaited() && r.Seen&AsBlock == 0 && r.Phase() != attr.PhaseStorage {
 			r.Webhook, r.AuditedInWebhooks = near[0].Name, r.Duration()
 		}
 		// Up to 1.25 a failed write prints no step, only an error line just before its block.

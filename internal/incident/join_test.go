@@ -1,19 +1,15 @@
 package incident_test
 
-import (
-	"testing"
-	"time"
-)
+import "testing"
 
 func TestWhatIsOneFault(t *testing.T) {
-	sync := func(start time.Duration) string { return etcdLine(start+2*second, "slow fdatasync", `,"took":"2s"`) }
 	errors := etcdErrors(5, second, "too many requests")
 	const disk = "major etcd_slow_disk etcd_member"
 	scenarios{
 		"errors on two servers":     {logs(errors, errors), "major storage"},
-		"errors 10 s after a fault": {logs(sync(-12*second), errors), disk},
-		"errors later":              {logs(sync(-12*second-ms), errors), disk + "; major storage"},
-		"a fault 2 s after errors":  {logs(errors, sync(6*second)), disk},
-		"a fault later":             {logs(errors, sync(6*second+ms)), "major storage; " + disk},
+		"errors 10 s after a fault": {logs(slowSyncAt(-12*second), errors), disk},
+		"errors later":              {logs(slowSyncAt(-12*second-ms), errors), disk + "; major storage"},
+		"a fault 2 s after errors":  {logs(errors, slowSyncAt(6*second)), disk},
+		"a fault later":             {logs(errors, slowSyncAt(6*second+ms)), "major storage; " + disk},
 	}.check(t)
 }

@@ -236,7 +236,12 @@ func (r *Request) isList() bool {
 
 // wasRefused reports a failure for which the server answers. A client that left before it had to wait is not that.
 func (r *Request) wasRefused() bool {
-	return r.Failure != "" && (!r.Abandoned || r.IsSlow() || r.Estimated())
+	return r.Failure != "" && (!r.Abandoned || r.mayHaveWaited())
+}
+
+// mayHaveWaited reports a request that was slow, or that only a time-out line shows.
+func (r *Request) mayHaveWaited() bool {
+	return r.IsSlow() || r.Estimated()
 }
 
 // Resource is the request's resource, or a word for having none.

@@ -56,9 +56,15 @@ func repeated(n int, apart time.Duration, e logtest.Event) string {
 	return log.String()
 }
 
+// throughout repeats the event from one time to another, both included.
+func throughout(e logtest.Event, apart, from, to time.Duration) string {
+	e.Start = from
+	return repeated(int((to-from)/apart)+1, apart, e)
+}
+
 // busy is a quick write each second, both ends included.
 func busy(from, to time.Duration) string {
-	return repeated(int((to-from)/second)+1, second, logtest.Event{URI: configMap, Start: from})
+	return throughout(logtest.Event{URI: configMap}, second, from, to)
 }
 
 const configMap = "/api/v1/namespaces/a/configmaps/c"
@@ -66,6 +72,11 @@ const configMap = "/api/v1/namespaces/a/configmaps/c"
 // etcdLine takes its pairs as JSON, each after a comma.
 func etcdLine(at time.Duration, message, pairs string) string {
 	return fmt.Sprintf(`{"level":"warn","ts":%q,"caller":"etcdserver/server.go:1","msg":%q%s}`+"\n", logtest.Noon.Add(at).Format(time.RFC3339Nano), message, pairs)
+}
+
+// slowSyncAt is a fault of 2 s that only etcd's log shows.
+func slowSyncAt(start time.Duration) string {
+	return etcdLine(start+2*second, "slow fdatasync", `,"took":"2s"`)
 }
 
 // etcdErrors are a server's lines that quote etcd, from Noon on.

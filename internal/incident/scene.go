@@ -25,8 +25,18 @@ var etcdOwnWord = append([]SignKind{SlowSync, SlowSQL}, etcdErrors...)
 
 // hitOnlyWrites overlooks a few LISTs that were answered, since a large one is slow at any time.
 func (s *scene) hitOnlyWrites() bool {
-	reads := filter(s.Requests, func(r *Request) bool { return r.isRead() && (r.IsSlow() || r.wasRefused()) })
-	return len(reads)*2 <= len(s.Requests) && all(reads, func(r *Request) bool { return r.isList() && r.Failure == "" })
+	lists := 0
+	for _, r := range s.Requests {
+		wasHit := r.isRead() && (r.IsSlow() || r.wasRefused())
+		if !wasHit {
+			continue
+		}
+		if !r.isList() || r.Failure != "" {
+			return false
+		}
+		lists++
+	}
+	return lists*2 <= len(s.Requests)
 }
 
 func (s *scene) inPhase(phase string) []*Request {

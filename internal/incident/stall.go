@@ -33,7 +33,7 @@ type Stall struct {
 func findStalls(requests []*Request, rules *leaseRules) (stalls []*Stall) {
 	waiting := slices.DeleteFunc(slices.Clone(requests), func(r *Request) bool {
 		// A large answer or a slow reader holds up no one else, and deleting a collection is slow by nature.
-		return r.Phase() == attr.PhaseResponse || r.kind.deletesMany || r.inLoop || !r.IsSlow() && !r.Estimated()
+		return r.Phase() == attr.PhaseResponse || r.kind.deletesMany || r.inLoop || !r.mayHaveWaited()
 	})
 	for _, alike := range groupBy(waiting, (*Request).heldBy) {
 		stalls = append(stalls, fillStalls(findCrowds(clientWaits(alike, rules)), alike)...)

@@ -33,7 +33,7 @@ func TestAWebhookThatIsDown(t *testing.T) {
 }
 
 func TestWhatAHungWebhookExplains(t *testing.T) {
-	hung := keepsFailing(logtest.Event{URI: configMap, Took: 5 * second, Status: 500, Message: hookIsDown}, 3*second, -10*second, 30*second)
+	hung := throughout(logtest.Event{URI: configMap, Took: 5 * second, Status: 500, Message: hookIsDown}, 3*second, -10*second, 30*second)
 	var writes string
 	for _, agent := range []string{"a", "b", "c"} {
 		writes += logtest.Event{URI: configMap, Agent: agent, Took: 9 * second, Status: 504}.String()
@@ -55,7 +55,7 @@ func TestWhatAHungWebhookExplains(t *testing.T) {
 
 func TestAQuickFailureDidNotWaitForAHungWebhook(t *testing.T) {
 	// Each renewal is refused just as a call runs out.
-	hung := keepsFailing(logtest.Event{URI: configMap, Took: 4 * second, Status: 500, Message: hookIsDown}, 2*second, -4*second, 10*second)
-	full := keepsFailing(logtest.Event{Took: ms, Status: 500, Message: "etcdserver: mvcc: database space exceeded"}, 2*second, 0, 14*second)
+	hung := throughout(logtest.Event{URI: configMap, Took: 4 * second, Status: 500, Message: hookIsDown}, 2*second, -4*second, 10*second)
+	full := throughout(logtest.Event{Took: ms, Status: 500, Message: "etcdserver: mvcc: database space exceeded"}, 2*second, 0, 14*second)
 	scenarios{"etcd is full": {logs(hung + full), "major webhook webhook; critical etcd_no_space likely_lost"}}.check(t)
 }
