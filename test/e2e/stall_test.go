@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/url"
 	"os"
 	"regexp"
@@ -39,6 +40,31 @@ func awaitSpan(t *testing.T, jaeger, key, value string, wanted func(span gjson.R
 	return trace, span
 }
 
+// awaitWholeTrace waits for every span that the server's log gives. Jaeger stores them one by one, and answers in between.
+func (c *controlPlane) awaitWholeTrace(t *testing.T, jaeger, id string) (trace gjson.Result) {
+	t.Helper()
+	isAnothers := func(s logtest.Span) bool { return s.TraceID != fmt.Sprintf("%032s", id) }
+	process.Await(t, "all spans of "+id, func() bool {
+		logged := slices.DeleteFunc(logtest.Decode(c.apiserver.Log()).Spans, isAnothers)
+		require.NotEmpty(t, logged)
+		trace = gjson.Get(process.Get(t, jaeger+"/api/traces/"+id), "data.0")
+		return len(trace.Get("spans").Array()) == len(logged)
+	})
+	return trace
+}
+
+// awaitRenewal returns just after the lease was renewed, and so 2 s before its holder asks again.
+func (c *controlPlane) awaitRenewal(t *testing.T, lease string) {
+	t.Helper()
+	requests := func() int {
+		text, err := os.ReadFile(c.auditLog)
+		require.NoError(t, err)
+		return strings.Count(string(text), logtest.LeasePath("kube-system", lease))
+	}
+	before := requests()
+	process.Await(t, "a renewal of "+lease, func() bool { return requests() > before })
+}
+
 func awaitRecord(t *testing.T, store, query string) (record gjson.Result) {
 	t.Helper()
 	process.Await(t, "a record with "+query, func() bool {
@@ -69,6 +95,9 @@ func TestEtcdStallsUnderARealScheduler(t *testing.T) {
 	collector.start(t)
 	newNode(t, "tempo-loki.yaml", cluster.apiserver.LogPath, "TEMPO_URL="+logtest.NewBackend(t, nil).URL, "LOKI_URL="+store+"/insert/opentelemetry").start(t)
 
+	// A write that etcd has already taken can time out when it wakes, however patient its client.
+	cluster.awaitRenewal(t, "patient")
+
 	// A second client is what makes this a stall: the two schedulers have the same user agent.
 	stalled := time.Now()
 	cluster.etcd.Signal(syscall.SIGSTOP)
@@ -86,9 +115,10 @@ func TestEtcdStallsUnderARealScheduler(t *testing.T) {
 
 	for lease, succeeded := range map[string]bool{"kube-scheduler": false, "patient": true} {
 		t.Run("the renewal of "+lease, func(t *testing.T) {
-			trace, root := awaitSpan(t, jaeger, "kube.lease.name", lease, func(span gjson.Result) bool {
+			_, root := awaitSpan(t, jaeger, "kube.lease.name", lease, func(span gjson.Result) bool {
 				return span.Get("operationName").Str == "Update leases" && span.Get("duration").Int() > 4e6
 			})
+			trace := cluster.awaitWholeTrace(t, jaeger, root.Get("traceID").Str)
 			for _, part := range append(trace.Get("spans").Array(), trace) {
 				assert.Empty(t, part.Get("warnings").Array())
 			}

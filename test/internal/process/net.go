@@ -2,6 +2,7 @@ package process
 
 import (
 	"io"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"regexp"
@@ -27,17 +28,23 @@ func Await(tb testing.TB, what string, done func() bool) {
 var givenPorts sync.Map
 
 // FreePort returns a port of 127.0.0.1 that nothing listens on, and that no other call has returned.
+// It lies below those that Linux hands out, which any new connection could take before its server starts.
 func FreePort(tb testing.TB) string {
 	tb.Helper()
-	for {
-		listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", "127.0.0.1:0")
-		require.NoError(tb, err)
-		port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-		require.NoError(tb, listener.Close())
-		if _, given := givenPorts.LoadOrStore(port, true); !given {
+	const lowest, firstEphemeral, tries = 20_000, 32_768, 100
+	for range tries {
+		port := strconv.Itoa(lowest + rand.IntN(firstEphemeral-lowest))
+		if _, given := givenPorts.LoadOrStore(port, true); given {
+			continue
+		}
+		listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", "127.0.0.1:"+port)
+		if err == nil {
+			require.NoError(tb, listener.Close())
 			return port
 		}
 	}
+	require.FailNow(tb, "found no free port on 127.0.0.1")
+	return ""
 }
 
 // Get returns the body of a successful answer, or "".
