@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -225,6 +226,24 @@ func TestFileconsumerGivesTheOffsetOfEachHundredTokens(t *testing.T) {
 			{file: "0.log", text: "b", offset: 100, mark: "0.log"},
 		}, p.poll())
 	})
+}
+
+func TestFileconsumerGivesAShortReadOnlyAtTheEnd(t *testing.T) {
+	for _, compresses := range []bool{false, true} {
+		withProbe(t, func(t *testing.T, h *harness, p *probe) {
+			// That is more than its buffer holds.
+			h.append("0.log", strings.Repeat("a", 200_050))
+			if compresses {
+				h.compress("0.log")
+			}
+			p.start()
+			var lengths []int
+			for _, read := range p.poll() {
+				lengths = append(lengths, len(read.text))
+			}
+			assert.Equal(t, append(slices.Repeat([]int{tokensPerRead}, 2000), 50), lengths)
+		})
+	}
 }
 
 func TestFileconsumerHandsOverExactCopies(t *testing.T) {

@@ -21,7 +21,7 @@ import (
 const (
 	// maxFiles bounds the decoders kept. Past it, the longest quiet file is flushed and forgotten.
 	maxFiles = 512
-	// maxDeferred bounds the bytes of new files that wait for the end of their first poll.
+	// maxDeferred bounds the bytes of new files that wait for the files before them.
 	maxDeferred = 24 << 20
 )
 
@@ -39,7 +39,9 @@ type file struct {
 	// offset is where in the file the decoder began.
 	offset int64
 	// taken is where the text that was last read ends.
-	taken     int64
+	taken int64
+	// hasMore says that this poll may bring more of it.
+	hasMore   bool
 	lookahead lookahead
 	// abandoned says that the writer had been silent for force_flush_period when the file was read.
 	abandoned bool
@@ -59,11 +61,20 @@ type fileSet struct {
 
 	files    []*file // least recently read first
 	deferred int
-	skipped  skippedFiles
+	// sinceFollowed counts the bytes that were read since followRotations.
+	sinceFollowed int
+	skipped       skippedFiles
+	// order alone is safe for concurrent use.
+	order fileOrder
+}
+
+func pathIn(attributes map[string]any) string {
+	path, _ := attributes[attrs.LogFilePath].(string)
+	return path
 }
 
 func (s *fileSet) read(ctx context.Context, tokens [][]byte, attributes map[string]any, offset int64) {
-	path, _ := attributes[attrs.LogFilePath].(string)
+	path := pathIn(attributes)
 	c := loadCursor(attributes, path, tokens, offset, &s.skipped)
 	defer c.store(attributes)
 	if c.Binary {
@@ -82,13 +93,21 @@ func (s *fileSet) read(ctx context.Context, tokens [][]byte, attributes map[stri
 		return
 	}
 	f := s.file(ctx, c.ID, start)
-	f.path, f.taken = path, c.Taken
+	f.path, f.taken, f.hasMore = path, c.Taken, mayHaveMore(tokens)
 	info, err := os.Stat(path)
 	f.abandoned = err == nil && time.Since(info.ModTime()) > s.config.ForceFlushPeriod
 
 	f.deferred = append(f.deferred, fresh...)
 	s.deferred += int(c.Taken - start)
-	if !f.isNew() || f.offset > 0 || s.deferred > maxDeferred || !s.hasRelatives(f) {
+	s.sinceFollowed += int(c.Taken - start)
+	if !f.isNew() || f.offset > 0 || !s.hasRelatives(f) {
+		s.decode(ctx, f)
+	}
+	// In so long a poll every file has shown itself, so the new ones need not wait for its end.
+	if max(s.sinceFollowed, s.deferred) > maxDeferred {
+		s.followRotations(ctx)
+	}
+	if f.isNew() && s.deferred > maxDeferred {
 		s.decode(ctx, f)
 	}
 }
@@ -161,10 +180,9 @@ func (s *fileSet) send(ctx context.Context, f *file) {
 // endPoll decodes the new files, lets time pass for the others, and reports whether any state changed.
 func (s *fileSet) endPoll(ctx context.Context) (changed bool) {
 	for _, f := range s.files {
-		if f.restored != nil {
-			s.decode(ctx, f)
-		}
+		f.hasMore = false
 	}
+	s.order.endPoll()
 	s.followRotations(ctx)
 	for _, f := range s.files {
 		held := f.decoder.Held()

@@ -130,6 +130,9 @@ func (r *fileReceiver) split(data []byte, _ bool) (advance int, token []byte, er
 // read returns once the bytes are delivered or held, or ctx has ended.
 func (r *fileReceiver) read(ctx context.Context, tokens [][]byte, attributes map[string]any, _ int64, offsets []int64) error {
 	r.midPoll.Store(true)
+	path, hasMore := pathIn(attributes), mayHaveMore(tokens)
+	r.files.order.enter(ctx, path, hasMore)
+	defer r.files.order.leave(path, hasMore)
 	select {
 	case r.turn <- struct{}{}:
 		r.files.read(ctx, tokens, attributes, offsets[0])

@@ -20,11 +20,15 @@ func (s *fileSet) hasRelatives(f *file) bool {
 	})
 }
 
-// followRotations decodes each new file with the decoder of the file before it,
-// so that a block or a line that the rotation cut comes out whole.
+// followRotations decodes each new file with the decoder of the file before it, once that has been read to its end.
+// So a block or a line that the rotation cut comes out whole.
 func (s *fileSet) followRotations(ctx context.Context) {
+	s.sinceFollowed = 0
 	var arrived []*file
 	for _, f := range s.files {
+		if f.restored != nil {
+			s.decode(ctx, f)
+		}
 		if f.isNew() {
 			arrived = append(arrived, f)
 		}
@@ -32,18 +36,29 @@ func (s *fileSet) followRotations(ctx context.Context) {
 	slices.SortStableFunc(arrived, func(a, b *file) int { return logfile.CompareAge(a.path, b.path) })
 
 	for n, f := range arrived {
-		for i, old := range slices.Backward(s.files) {
-			related := !old.isNew() && logfile.SameLog(old.path, f.path)
-			if related && (logfile.CompareAge(old.path, f.path) < 0 || hasMoved(old, arrived[n:])) {
-				f.decoder = old.decoder
-				f.decoder.NextFile()
-				s.files = slices.Delete(s.files, i, i+1)
-				break
-			}
+		old := s.predecessor(f, arrived[n:])
+		if old != nil && old.hasMore || s.order.olderThan(f.path) != nil {
+			continue
+		}
+		if old != nil {
+			f.decoder = old.decoder
+			f.decoder.NextFile()
+			s.files = slices.DeleteFunc(s.files, func(other *file) bool { return other == old })
 		}
 		s.decode(ctx, f)
 		s.file(ctx, f.id, 0) // so that the next file finds this one first
 	}
+}
+
+// predecessor returns the file that the new file f continues, or nil. arrived are f and the new files after it.
+func (s *fileSet) predecessor(f *file, arrived []*file) *file {
+	for _, old := range slices.Backward(s.files) {
+		related := !old.isNew() && logfile.SameLog(old.path, f.path)
+		if related && (logfile.CompareAge(old.path, f.path) < 0 || hasMoved(old, arrived)) {
+			return old
+		}
+	}
+	return nil
 }
 
 // hasMoved reports whether a file was renamed after its last write, which leaves its path out of date.
