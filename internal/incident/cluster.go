@@ -43,6 +43,8 @@ type cluster struct {
 	restsUntil time.Time
 	// judgedUntil is the latest end of what settlePast has judged.
 	judgedUntil time.Time
+	// pastFaults are the times of the latest faults that were reported, and whose facts are gone.
+	pastFaults []Period
 }
 
 // traffic says when a server had any request, and when it served one well.

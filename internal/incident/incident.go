@@ -66,7 +66,7 @@ func (c *cluster) analyse(rules *leaseRules) []*Incident {
 	troubles = slices.Concat(troubles, leaseTroubles(leases), failureBursts(requests), signTroubles(c.signs))
 	loops := chain(filter(troubles, (*Incident).isLoop), loopGap)
 	incidents := chain(slices.DeleteFunc(troubles, (*Incident).isLoop), skew)
-	incidents = placeLosses(incidents, losses)
+	incidents = c.placeLosses(incidents, losses)
 	incidents = c.joinRelated(incidents)
 	incidents = c.placeLoops(incidents, loops)
 

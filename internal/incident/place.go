@@ -8,7 +8,7 @@ import (
 )
 
 // placeLosses gives each loss to the incident that explains it. One that none explains is an incident itself, if it is proven.
-func placeLosses(incidents []*Incident, losses []*loss) []*Incident {
+func (c *cluster) placeLosses(incidents []*Incident, losses []*loss) []*Incident {
 	if len(losses) == 0 {
 		return chain(incidents, skew)
 	}
@@ -40,7 +40,7 @@ func placeLosses(incidents []*Incident, losses []*loss) []*Incident {
 			alone = append(alone, own)
 		case l.proven:
 			alone = append(alone, own)
-		case l.pause.Duration() > 0 && l.closest(faults, skew) == nil:
+		case l.pause.Duration() > 0 && l.closest(faults, skew) == nil && !c.hadFaultNear(l.decisive):
 			l.Verdict, l.Period = Delayed, l.pause
 			own.Period, own.family = l.pause, family{silent: l.client.Address + "/"}
 			alone = append(alone, own)

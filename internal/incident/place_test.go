@@ -40,11 +40,21 @@ func TestAnUnprovenLossGoesWhereItsHolderKeptAsking(t *testing.T) {
 		l.decisive = l.Period
 
 		var home string
-		for _, i := range placeLosses([]*Incident{incidentWith("first", c.first), incidentWith("second", c.second)}, []*loss{l}) {
+		for _, i := range new(cluster).placeLosses([]*Incident{incidentWith("first", c.first), incidentWith("second", c.second)}, []*loss{l}) {
 			if slices.Contains(i.losses, l) {
 				home = i.family.webhook
 			}
 		}
 		assert.Equal(t, c.want, home, name)
+	}
+}
+
+func TestFaultsAreRememberedForAsLongAsRenewals(t *testing.T) {
+	first := Instant(time.Unix(1000, 0))
+	for apart, isRemembered := range map[time.Duration]bool{recall: true, recall + time.Millisecond: false} {
+		var c cluster
+		c.rememberFault(&Incident{Period: first})
+		c.rememberFault(&Incident{Period: Instant(first.End.Add(apart))})
+		assert.Equal(t, isRemembered, c.hadFaultNear(first), apart)
 	}
 }

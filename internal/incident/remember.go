@@ -2,6 +2,7 @@ package incident
 
 import (
 	"hash/maphash"
+	"slices"
 	"time"
 
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
@@ -46,4 +47,17 @@ func (a *Analyzer) rememberTimeout(cluster string, lease apipath.Target, timeout
 // timeoutKey is a hash, since names can be long.
 func (a *Analyzer) timeoutKey(cluster string, lease apipath.Target) uint64 {
 	return maphash.Comparable(a.seen.seed, [...]string{cluster, lease.Namespace, lease.Name})
+}
+
+// rememberFault keeps a fault's time, since a holder's pause beside it shows only when the holder is back.
+func (c *cluster) rememberFault(i *Incident) {
+	if i.family.silent != "" || i.isLoop() || i.isBackground() {
+		return
+	}
+	recent := filter(c.pastFaults, func(p Period) bool { return p.near(i.Period, recall) })
+	c.pastFaults = append(recent, i.Period)
+}
+
+func (c *cluster) hadFaultNear(p Period) bool {
+	return slices.ContainsFunc(c.pastFaults, func(fault Period) bool { return fault.near(p, skew) })
 }

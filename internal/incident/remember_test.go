@@ -125,3 +125,32 @@ func TestABystandersTimeoutIsNotRemembered(t *testing.T) {
 	live := logs.run(func(w *watched, now time.Time) { w.Settle(now, liveWait) })
 	assert.Equal(t, []string{"lost 10s default"}, verdictsAtNoon(live.found))
 }
+
+func TestAPauseBesideAFaultThatWasReportedIsNotTheClients(t *testing.T) {
+	const pause = "12:00:00 minor client/ []"
+	renewals := repeated(11, 2*second, logtest.Event{Start: -20 * second}) + repeated(5, 2*second, logtest.Event{Start: 4 * time.Minute})
+	otherPause := func(start time.Duration) string {
+		return repeated(11, 2*second, logtest.Event{URI: logtest.LeasePath("a", "other"), Address: "10.0.0.2", Start: start})
+	}
+	hookDown := throughout(logtest.Event{URI: configMap, Status: 500, Message: hookIsDown}, 2*second, -20*second, 40*second)
+	for name, c := range map[string]struct {
+		etcd, audit string
+		blames      int
+	}{
+		"in its time":              {etcd: slowSyncAt(5 * second)},
+		"and another after that":   {etcd: slowSyncAt(5*second) + slowSyncAt(2*time.Minute)},
+		"2 s before":               {etcd: slowSyncAt(-4 * second)},
+		"longer before":            {etcd: slowSyncAt(-4*second - ms), blames: 1},
+		"a webhook that is down":   {audit: hookDown, blames: 1},
+		"a loop":                   {audit: looping(badPatch), blames: 1},
+		"the pause of another one": {audit: otherPause(-20*second) + otherPause(30*second), blames: 2},
+	} {
+		logs := replay{}
+		logs.add(logtest.Decode(busy(-time.Minute, 5*time.Minute)+renewals+c.audit), "cp-1", "audit")
+		logs.add(logtest.Decode(c.etcd), "cp-1", "etcd")
+		whole := outlines(logs.run(func(*watched, time.Time) {}).found)
+		live := outlines(logs.run(func(w *watched, now time.Time) { w.Settle(now, liveWait) }).found)
+		assert.ElementsMatch(t, whole, live, name)
+		assert.Len(t, slices.DeleteFunc(live, func(line string) bool { return line != pause }), c.blames, name)
+	}
+}

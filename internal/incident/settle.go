@@ -141,6 +141,7 @@ func (a *Analyzer) settleCluster(name string, stale expiry, due func(*Incident, 
 		for _, s := range incident.beforeGaps() {
 			s.settled = true
 		}
+		c.rememberFault(incident)
 		a.report(name, incident, facts)
 		return true
 	})
