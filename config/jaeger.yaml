@@ -24,7 +24,7 @@ processors:
       - set(span.start_time_unix_nano, span.end_time_unix_nano - 1) where span.attributes["kube.trace.item"] == "timeout"
 
 connectors:
-  kube_stall:
+  kube_stall: {max_held_mib: 60} # which keeps a backlog under the limiter
 
 exporters:
   otlp_http/jaeger:

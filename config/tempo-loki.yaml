@@ -19,7 +19,7 @@ processors:
   kube_request:
 
 connectors:
-  kube_stall:
+  kube_stall: {max_held_mib: 60} # which keeps a backlog under the limiter
 
 exporters:
   otlp_http/tempo:

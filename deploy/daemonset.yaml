@@ -12,6 +12,8 @@ data:
   chart.yaml: |
     processors:
       memory_limiter: {limit_mib: 220}
+    connectors:
+      kube_stall: {max_held_mib: 60}
     exporters:
       otlp_http/jaeger:
         sending_queue:
@@ -34,7 +36,7 @@ spec:
       labels:
         app.kubernetes.io/name: klogtrace
       annotations: # the collector reads its configuration once, so a change must replace the pods
-        checksum/config: "5caf178f934c87a62393f2f88ddce6b3a224e0a3cc7bca76bccf90637ee76d70"
+        checksum/config: "f95c538aa7f12ada666e1d403913b1dc569abef3021017295169dd54ffd73616"
     spec:
       affinity:
         nodeAffinity:

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/budget"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/report"
+	"github.com/klogtrace/klogtrace/internal/incident/budget"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 

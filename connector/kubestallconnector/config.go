@@ -11,6 +11,9 @@ import (
 	"github.com/klogtrace/klogtrace/internal/incident"
 )
 
+// Less would not hold a few batches, and more no longer fits a 32-bit int.
+const leastHeldMiB, mostHeldMiB = 8, 2000
+
 // Config holds the connector's settings.
 type Config struct {
 	// ElectionDeadline is how long every leader can go without renewing its lease. Left at its default, each lease's requests decide.
@@ -21,6 +24,8 @@ type Config struct {
 	Deadlines map[string]time.Duration `mapstructure:"deadlines"`
 	// Wait is how long a stall must gain no request before it is reported.
 	Wait time.Duration `mapstructure:"wait"`
+	// MaxHeldMiB bounds the memory of what waits to be judged. Zero bounds only its number.
+	MaxHeldMiB int `mapstructure:"max_held_mib"`
 
 	electionWritten, nodeWritten bool
 }
@@ -48,6 +53,10 @@ func (c *Config) Validate() error {
 	if c.Wait < time.Second || c.Wait > incident.MaxOpen {
 		waitErr = fmt.Errorf("must be between 1s and %v, got %v", incident.MaxOpen, c.Wait)
 	}
+	var heldErr error
+	if c.MaxHeldMiB != 0 && (c.MaxHeldMiB < leastHeldMiB || c.MaxHeldMiB > mostHeldMiB) {
+		heldErr = fmt.Errorf("must be 0, or between %d and %d, got %d", leastHeldMiB, mostHeldMiB, c.MaxHeldMiB)
+	}
 	var leaseErr error
 	for lease, deadline := range c.Deadlines {
 		leaseErr = errors.Join(leaseErr, incident.CheckLeaseDeadline(lease, deadline))
@@ -55,6 +64,7 @@ func (c *Config) Validate() error {
 	return errors.Join(
 		settings.Named("deadlines", leaseErr),
 		settings.Named("election_deadline", incident.CheckDeadline(c.ElectionDeadline)),
+		settings.Named("max_held_mib", heldErr),
 		settings.Named("node_deadline", incident.CheckDeadline(c.NodeDeadline)),
 		settings.Named("wait", waitErr),
 	)

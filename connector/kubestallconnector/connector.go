@@ -17,6 +17,7 @@ import (
 	"github.com/klogtrace/klogtrace/connector/kubestallconnector/internal/metadata"
 	"github.com/klogtrace/klogtrace/internal/collector/shared"
 	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/budget"
 )
 
 const (
@@ -39,7 +40,7 @@ type finding struct {
 	continues bool
 }
 
-// stallConnector analyses and sends on its own goroutine, so it never fails a pipeline or keeps one waiting.
+// stallConnector analyses and sends on its own goroutine, so it never fails a pipeline. It keeps one waiting only for the sake of max_held_mib.
 type stallConnector struct {
 	traces  consumer.Traces
 	logs    consumer.Logs
@@ -71,8 +72,12 @@ func newStallConnector(set component.TelemetrySettings, config *Config) (*stallC
 		logger: set.Logger, own: own, wait: config.Wait, meters: meters{}, clusters: clusterMeters{},
 		spansOut: outbox{what: "incident spans", logger: set.Logger}, eventsOut: outbox{what: "events", logger: set.Logger},
 	}
+	if config.MaxHeldMiB > 0 {
+		c.inbox.filled = make(chan struct{}, 1)
+	}
 	c.analyzer = incident.NewAnalyzer(incident.Options{
-		Deadlines: config.deadlines(), Found: c.addIncident, Slow: c.meters.addSlow, Failed: c.meters.addFailed,
+		Deadlines: config.deadlines(), Memory: budget.Of(config.MaxHeldMiB),
+		Found: c.addIncident, Slow: c.meters.addSlow, Failed: c.meters.addFailed,
 		Bound: func(bound incident.Bound) {
 			c.logger.Warn(bound.Sentence())
 			c.countBound(context.Background(), bound, 1)
@@ -114,7 +119,7 @@ func (c *stallConnector) Start(ctx context.Context, _ component.Host) error {
 	for _, bound := range incident.Bounds {
 		c.countBound(ctx, bound, 0) // Prometheus cannot see the rise of a series that starts at one
 	}
-	c.ticker.Start(tick, c.tick)
+	c.ticker.StartWithWake(tick, c.tick, c.inbox.filled, c.readInbox)
 	return nil
 }
 

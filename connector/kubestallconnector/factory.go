@@ -78,22 +78,24 @@ func (inlet) Capabilities() consumer.Capabilities {
 	return consumer.Capabilities{}
 }
 
-func (in inlet) ConsumeTraces(_ context.Context, traces ptrace.Traces) error {
+func (in inlet) ConsumeTraces(ctx context.Context, traces ptrace.Traces) error {
 	if !in.feeds {
 		return nil
 	}
 	for _, group := range traces.ResourceSpans().All() {
 		in.Component.inbox.put(group.Resource(), fromotlp.Spans(group, fromotlp.Keep{}))
 	}
+	in.Component.inbox.pace(ctx)
 	return nil
 }
 
-func (in inlet) ConsumeLogs(_ context.Context, logs plog.Logs) error {
+func (in inlet) ConsumeLogs(ctx context.Context, logs plog.Logs) error {
 	if !in.feeds {
 		return nil
 	}
 	for _, group := range logs.ResourceLogs().All() {
 		in.Component.inbox.put(group.Resource(), fromotlp.Records(group, fromotlp.Keep{}))
 	}
+	in.Component.inbox.pace(ctx)
 	return nil
 }

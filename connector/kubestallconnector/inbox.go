@@ -1,6 +1,7 @@
 package kubestallconnector
 
 import (
+	"context"
 	"sync"
 	"time"
 
@@ -9,14 +10,27 @@ import (
 	"github.com/klogtrace/klogtrace/internal/incident"
 )
 
-// maxInbox bounds the facts that wait for the next tick. More are dropped, with a warning.
-const maxInbox = 1_000_000
+const (
+	// maxInbox bounds the facts that wait for the next tick. More are dropped, with a warning.
+	maxInbox = 1_000_000
+	// A paced inbox holds up the input from pacedInbox items on, for longestHold at most. A second of a backlog is ten times that.
+	pacedInbox  = 4096
+	longestHold = 5 * time.Second
+)
 
-// inbox is all that the input shares with the analysis, so that a pipeline never waits for it.
+// inbox is all that the input shares with the analysis. Unless it is paced, a pipeline never waits for it.
 type inbox struct {
+	// filled is set if it is paced, and calls the analysis before its tick.
+	filled chan struct{}
+
 	mu             sync.Mutex
 	deliveries     []delivery
 	facts, dropped int
+	// items counts the pulses too.
+	items int
+	// released is made when a paced inbox fills. It is closed by release, or after longestHold.
+	released <-chan struct{}
+	release  context.CancelFunc
 }
 
 type delivery struct {
@@ -37,13 +51,47 @@ func (in *inbox) put(resource pcommon.Resource, evidence *incident.Evidence) {
 		return
 	}
 	in.facts += facts
+	in.items += facts + len(evidence.Pulses)
 	in.deliveries = append(in.deliveries, d)
+}
+
+// pace returns once a paced inbox has room. An analysis that is stuck on its own output holds up the input only once.
+func (in *inbox) pace(ctx context.Context) {
+	released := in.holdIfFull()
+	if released == nil {
+		return
+	}
+	select {
+	case <-released:
+	case <-ctx.Done():
+	}
+}
+
+func (in *inbox) holdIfFull() (released <-chan struct{}) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.filled == nil || in.items < pacedInbox {
+		return nil
+	}
+	if in.released == nil {
+		hold, release := context.WithTimeout(context.Background(), longestHold)
+		in.released, in.release = hold.Done(), release
+		select {
+		case in.filled <- struct{}{}:
+		default: // a tick came before the last call was heard
+		}
+	}
+	return in.released
 }
 
 func (in *inbox) take() (deliveries []delivery, facts, dropped int) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	deliveries, facts, dropped = in.deliveries, in.facts, in.dropped
-	in.deliveries, in.facts, in.dropped = nil, 0, 0
+	in.deliveries, in.facts, in.dropped, in.items = nil, 0, 0, 0
+	if in.released != nil {
+		in.release()
+		in.released = nil
+	}
 	return deliveries, facts, dropped
 }

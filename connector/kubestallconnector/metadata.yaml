@@ -14,7 +14,7 @@ attributes:
   bound:
     description: The bound that was reached.
     type: string
-    enum: [writers, held, incident_size, incident_length, deadlines]
+    enum: [writers, held, incident_size, incident_length, deadlines, backlog, memory, incident_memory]
 
 telemetry:
   metrics:

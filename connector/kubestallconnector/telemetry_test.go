@@ -28,7 +28,8 @@ func TestOwnMetricsStartAtZero(t *testing.T) {
 		h.wait(time.Second)
 		assert.Equal(t, map[string]int64{
 			"bounds_reached/writers": 0, "bounds_reached/held": 0, "bounds_reached/incident_size": 0, "bounds_reached/incident_length": 0,
-			"bounds_reached/deadlines": 0, "dropped_facts": 0, "dropped_findings": 0, "held_facts": 0, "unsent_findings": 0, "waiting_facts": 0, "writers": 0,
+			"bounds_reached/deadlines": 0, "bounds_reached/backlog": 0, "bounds_reached/memory": 0, "bounds_reached/incident_memory": 0,
+			"dropped_facts": 0, "dropped_findings": 0, "held_facts": 0, "unsent_findings": 0, "waiting_facts": 0, "writers": 0,
 		}, h.own.Values(ownPrefix))
 	})
 }

@@ -20,7 +20,7 @@ services:
     profiles: [live]
     build: *build
     command: [--config=/etc/klogtrace/tempo-loki.yaml]
-    environment: {LOG_FILES: /logs/*.log, TEMPO_URL: "http://tempo:4318", LOKI_URL: "http://loki:3100/otlp"}
+    environment: {LOG_FILES: /logs/*.log, TEMPO_URL: "http://tempo:4318", LOKI_URL: "http://loki:3100/otlp", GOMEMLIMIT: 160MiB}
     volumes: ["${LOG_DIR:-.}:/logs:ro", "state:/var/lib/klogtrace"]
 
   jaeger:

@@ -39,6 +39,8 @@ type Analyzer struct {
 	// horizon is the last that HasAllBefore was given, and judged the time that was let go for the sake of Memory.
 	horizon time.Time
 	judged  Period
+	// lastGain is when a file last gained on the clock.
+	lastGain time.Time
 	// lapsed has a hash of each lease whose renewals were all let go with it.
 	lapsed map[uint64]bool
 	// timeouts has the last that each election lease was seen with, by timeoutKey.
@@ -80,16 +82,17 @@ func (a *Analyzer) Load() (writers, held int) {
 	return len(a.writers), a.held
 }
 
-// Add takes evidence that arrived at now, and keeps its requests and signs.
+// Add takes evidence that arrived at now, and keeps its requests and signs. For saved logs, now is zero.
 func (a *Analyzer) Add(e *Evidence, now time.Time) {
 	a.keepToMemory(e)
 	a.makeRoom(e.Source)
 	w := a.writers[e.Source.ID]
 	if w == nil {
-		w = &Writer{Source: e.Source}
+		w = &Writer{Source: e.Source, files: map[logFile]*progress{}}
 		a.writers[w.ID] = w
 	}
 	w.learn(e, now)
+	a.noteProgress(w, e, now)
 
 	c := a.clusters[w.Cluster]
 	if c == nil {

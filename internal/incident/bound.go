@@ -27,6 +27,7 @@ const (
 	BoundIncidentSize   Bound = "incident_size"
 	BoundIncidentLength Bound = "incident_length"
 	BoundDeadlines      Bound = "deadlines"
+	BoundBacklog        Bound = "backlog"
 )
 
 // BoundMemory and BoundIncidentMemory are BoundHeld and BoundIncidentSize for Options.Memory.
@@ -35,8 +36,10 @@ const (
 	BoundIncidentMemory Bound = "incident_memory"
 )
 
-// Bounds lists those that every Analyzer has.
-var Bounds = []Bound{BoundWriters, BoundHeld, BoundIncidentSize, BoundIncidentLength, BoundDeadlines}
+// Bounds lists them all.
+var Bounds = []Bound{
+	BoundWriters, BoundHeld, BoundIncidentSize, BoundIncidentLength, BoundDeadlines, BoundBacklog, BoundMemory, BoundIncidentMemory,
+}
 
 // Sentence says what reaching the bound did to the answer.
 func (b Bound) Sentence() string {
@@ -49,6 +52,9 @@ func (b Bound) Sentence() string {
 		return fmt.Sprintf("One incident passed the bound of %d requests and lines. It was cut in two, so its verdicts may be too mild.", MaxHeld)
 	case BoundDeadlines:
 		return fmt.Sprintf("Over %d leases showed their deadlines, which were then forgotten. Until a lease shows its own again, it is judged by the default.", maxDeadlines)
+	case BoundBacklog:
+		return fmt.Sprintf("A log has been catching up for %.0f minutes, or has over %d files. What other logs show is reported without it, and may be reported again.",
+			MaxOpen.Minutes(), maxFiles)
 	case BoundMemory:
 		return "The requests and lines that were waiting filled the memory that is set aside for them. The older ones were judged without the logs read after them."
 	case BoundIncidentMemory:

@@ -47,6 +47,8 @@ type Evidence struct {
 	Minor int
 	// Records counts its log records, and Events those that are audit events.
 	Records, Events int
+	// File is the name of the file that its last record came from, if that is known.
+	File string
 
 	Requests []*Request
 	Signs    []*Sign
@@ -141,6 +143,7 @@ type Writer struct {
 
 	// reading is the time in its log that the latest evidence came from, and heard is when that came.
 	reading, heard time.Time
+	files          map[logFile]*progress
 }
 
 func (w *Writer) learn(e *Evidence, now time.Time) {

@@ -13,8 +13,12 @@ const maxLapsed = 100_000
 // settlePast reports what lies too far back for anything more to bear on it. Its facts are held for as long again,
 // since what follows is judged against them. Each analysis finds their incidents anew, and Fact.isJudged tells those apart.
 func (a *Analyzer) settlePast(coming Period) {
+	// A file that has ended must not hold this up for long. But while a pipeline is blocked, none gains.
+	fronts := a.fronts(a.lastGain, nextGain)
 	// A batch's records come after its spans, and so can lie behind the place that its log was read to.
-	liesBack := func(f *Fact, by time.Duration) bool { return a.isLeftBehind(f, by) && !f.near(coming, by) }
+	liesBack := func(f *Fact, by time.Duration) bool {
+		return a.isLeftBehind(f, by) && !f.near(coming, by) && fronts[f.Writer.Cluster].hasPassed(f, by)
+	}
 	isPast := func(f *Fact) bool {
 		if !liesBack(f, recall) {
 			return false
@@ -56,7 +60,7 @@ func (a *Analyzer) reportPast(name string, isPast func(*Fact) bool) (unreported 
 	for _, i := range reported {
 		i.markJudged(true)
 	}
-	c.judgedUntil = a.judged.End
+	c.judgedUntil = later(c.judgedUntil, a.judged.End)
 	return unreported
 }
 

@@ -26,34 +26,21 @@ type expiry struct {
 	evidence, background func(*Fact) bool
 }
 
-// Settle reports each incident to which nothing has been added for wait.
+// Settle reports each incident to which nothing has been added for wait, and which no file that is catching up has yet to pass.
 func (a *Analyzer) Settle(now time.Time, wait time.Duration) {
 	const forgetAfter = time.Hour
-	olderThan := func(age time.Duration) func(*Fact) bool {
-		return func(f *Fact) bool { return now.Sub(f.arrived) >= age }
-	}
-	stale := expiry{olderThan(max(wait, reach)), olderThan(recall)}
-	due := func(i *Incident, facts []*Fact) bool {
-		// Its next line may be on its way, and a verdict rests on them all.
-		quiet := max(wait, nextAnswer)
-		if i.Severity != Minor {
-			quiet = max(wait, nextFailure)
-		}
-		if all(facts, olderThan(quiet)) {
-			return true
-		}
-		isTooLong := slices.ContainsFunc(facts, olderThan(max(wait, MaxOpen)))
-		if isTooLong {
-			call(a.options.Bound, BoundIncidentLength)
-		}
-		return isTooLong
+	fronts := a.fronts(now, max(wait, nextFailure))
+	if len(fronts) == 0 {
+		a.judged = Period{} // past a backlog, what comes late is judged by itself, whatever the bound on Memory
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.clusters)) {
 		c := a.clusters[name]
 		if now.Before(c.restsUntil) {
 			continue
 		}
-		a.settleCluster(name, stale, due)
+		at := moment{now, fronts[name]}
+		stale := expiry{at.isOverFor(max(wait, reach)), at.isOverFor(recall)}
+		a.settleCluster(name, stale, func(i *Incident, facts []*Fact) bool { return a.isDue(i, facts, at, wait) })
 		c.restsUntil = now.Add(a.restOf(c))
 	}
 	maps.DeleteFunc(a.writers, func(_ string, s *Writer) bool { return now.Sub(s.heard) > forgetAfter })

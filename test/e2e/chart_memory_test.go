@@ -50,6 +50,13 @@ func TestChartSetsTheQueuesThatItCounts(t *testing.T) {
 		"otlp_http/loki": {"sending_queue": {"queue_size": 7}}}`, overlay.Get("exporters").Raw)
 }
 
+func TestChartGivesTheAnalysisHalfOfTheBaseHeap(t *testing.T) {
+	for values, want := range map[string]int64{"{baseHeapMiB: 120}": 60, "{baseHeapMiB: 301}": 150, "{baseHeapMiB: 5000}": 2000} {
+		overlay := yamlDocuments(t, renderChart(t, values).objects["ConfigMap"].Get(`data.chart\.yaml`).Str)[0]
+		assert.Equal(t, want, overlay.Get("connectors.kube_stall.max_held_mib").Int(), values)
+	}
+}
+
 // Audit events make the largest batches that were found.
 func TestChartMemoryLimitHoldsInAnOutage(t *testing.T) {
 	const queueSize = 200

@@ -9,6 +9,8 @@ receivers:
 {{- end }}
 processors:
   memory_limiter: {limit_mib: {{ (include "klogtrace.memory" . | fromYaml).limiter | int }}}
+connectors:
+  kube_stall: {max_held_mib: {{ min (div .Values.baseHeapMiB 2) 2000 }}}
 exporters:
   {{- range splitList "-" .Values.backend }}
   otlp_http/{{ . }}:

@@ -13,16 +13,25 @@ type Ticker struct {
 
 // Start calls tick every interval, with a context that ends at Stop.
 func (t *Ticker) Start(interval time.Duration, tick func(context.Context)) {
+	t.StartWithWake(interval, tick, nil, nil)
+}
+
+// StartWithWake also calls woken between the ticks, for each signal on wake.
+func (t *Ticker) StartWithWake(interval time.Duration, tick func(context.Context), wake <-chan struct{}, woken func(context.Context)) {
 	ctx, cancel := context.WithCancel(context.Background())
 	t.cancel, t.done = cancel, make(chan struct{})
 	go func() {
 		defer close(t.done)
+		due := time.After(interval)
 		for {
 			select {
 			case <-ctx.Done():
 				return
-			case <-time.After(interval):
+			case <-wake:
+				woken(ctx)
+			case <-due:
 				tick(ctx)
+				due = time.After(interval)
 			}
 		}
 	}()

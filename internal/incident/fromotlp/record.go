@@ -44,11 +44,8 @@ func (r *reader) factOf(record *taggedRecord) incident.Fact {
 
 // lentFact has no id, and its text is still the record's. That is enough for a pulse, which is all that most requests give.
 func (r *reader) lentFact(record *taggedRecord) incident.Fact {
-	if record.file != r.file {
-		r.file = strings.Clone(record.file)
-	}
 	at := record.at.AsTime()
-	line := incident.Line{File: r.file, Number: record.line, Time: at, Severity: record.severity, Text: record.quote()}
+	line := incident.Line{File: r.File, Number: record.line, Time: at, Severity: record.severity, Text: record.quote()}
 	return incident.Fact{Period: incident.Instant(at), Line: line}
 }
 

@@ -36,6 +36,9 @@ func Records(group plog.ResourceLogs, keep Keep) *incident.Evidence {
 
 func (r *reader) readRecord(record *taggedRecord) {
 	r.Records++
+	if record.file != r.File {
+		r.File = strings.Clone(record.file)
+	}
 	if record.at == 0 {
 		return
 	}

@@ -28,9 +28,8 @@ type Keep struct {
 type reader struct {
 	incident.Evidence
 	keep Keep
-	// expected is about how many records it will read, and file the name in the last one.
+	// expected is about how many records it will read.
 	expected int
-	file     string
 }
 
 func newReader(resource pcommon.Resource, keep Keep) *reader {

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/budget"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/window"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/witness"
 	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/budget"
 	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )

@@ -1,4 +1,4 @@
-// Package budget gives the analysis of saved logs its share of the command's memory.
+// Package budget gives the analysis its share of a program's memory.
 package budget
 
 import (
@@ -7,10 +7,15 @@ import (
 	"github.com/klogtrace/klogtrace/internal/incident"
 )
 
-// Analysis returns the bound on what waits to be judged.
+// Analysis returns the command's bound on what waits to be judged.
 func Analysis() incident.Memory {
+	return Of(104)
+}
+
+// Of returns a bound of so many MiB. Zero sets none.
+func Of(mib int) incident.Memory {
 	return incident.Memory{
-		Bytes:         104 << 20,
+		Bytes:         mib << 20,
 		NewDictionary: func(sample []byte) incident.Dictionary { return s2.MakeDict(sample, nil) },
 	}
 }
