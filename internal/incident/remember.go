@@ -54,8 +54,8 @@ func (c *cluster) rememberFault(i *Incident) {
 	if i.family.silent != "" || i.isLoop() || i.isBackground() {
 		return
 	}
-	recent := filter(c.pastFaults, func(p Period) bool { return p.near(i.Period, recall) })
-	c.pastFaults = append(recent, i.Period)
+	c.pastFaults = slices.DeleteFunc(c.pastFaults, func(p Period) bool { return !p.near(i.Period, recall) })
+	c.pastFaults = append(c.pastFaults, i.Period)
 }
 
 func (c *cluster) hadFaultNear(p Period) bool {
