@@ -20,6 +20,7 @@ demo: bin/klogtrace .tools/jaeger
 
 test:
 	go test ./...
+	go test -C test ./electors
 
 # Also needs Linux, micromamba, chromium and promtool.
 e2e: build .tools/jaeger .tools/victoria-logs .tools/conda .tools/helm

@@ -45,6 +45,8 @@ type Analyzer struct {
 	lapsed map[uint64]bool
 	// timeouts has the last that each election lease was seen with, by timeoutKey.
 	timeouts map[uint64]time.Duration
+	// unjudged has the first of the clusters' leases of that name.
+	unjudged []string
 	packer   packer
 }
 

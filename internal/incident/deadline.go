@@ -82,10 +82,16 @@ type leaseRules struct {
 	minor int
 	// timeoutAt returns how long a lease's clients waited for an answer at that time, or zero if no line has shown that.
 	timeoutAt func(apipath.Target, time.Time) time.Duration
+	// cadences has the pause between a lease's renewals, where that is too long for the default deadline.
+	cadences map[apipath.Target]time.Duration
 }
 
 func (rules *leaseRules) deadline(lease apipath.Target, at time.Time) Deadline {
-	return rules.set.of(lease, rules.timeoutAt(lease, at), rules.minor)
+	d := rules.set.of(lease, rules.timeoutAt(lease, at), rules.minor)
+	if d.Source == "default" {
+		d.Length = max(d.Length, retriesInDeadline*rules.cadences[lease])
+	}
+	return d
 }
 
 // of returns a lease's deadline, given its requests' timeout and the version of Kubernetes, where those are known.

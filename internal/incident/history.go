@@ -16,6 +16,8 @@ type loss struct {
 	decisive Period
 	// proven says that the lease was seen to run out. Any other counts only inside an outage of its server.
 	proven bool
+	// waitedTooLong says that the client that ended its gap had waited for longer than its deadline explains.
+	waitedTooLong bool
 	// doubted says that it may have been renewed where we cannot see. It then counts only beside requests that were hit.
 	doubted bool
 	// holes are the times in its gap in which no server logged a request. Unless a fault explains them, they may hide renewals.
@@ -94,11 +96,10 @@ func (c *cluster) judgeGap(lease apipath.Target, deadline Deadline, held tenure,
 		// Where another server's log goes on, the holder's server may have been down, and a takeover tells of that.
 		return anyCovers(troubles, hole) || isTakenSoon && !c.isSharedByAll(hole)
 	})
-	// One write alone is no sign of a holder that renews.
-	if gap.Duration() <= deadline.fatalGap() || held.Duration() == 0 {
+	h := c.leases[lease]
+	if !h.isTooLong(gap, deadline, held, next) || c.wasWaitedOut(lease, gap, deadline, held, next) {
 		return nil
 	}
-	h := c.leases[lease]
 	l := &loss{
 		Lease: newLease(lease, deadline), decisive: Period{gap.Start, gap.Start.Add(deadline.fatalGap())},
 		client: held.client, before: held.stretch, noticed: held.arrived,
@@ -120,9 +121,8 @@ func (c *cluster) judgeGap(lease apipath.Target, deadline Deadline, held tenure,
 		l.proven = l.silent && c.leases[controllerManager] == nil
 		return l
 	}
-	// A client takes a released lease at its first try, but must watch any other for a whole lease duration (client-go's tryAcquireOrRenew).
-	waiting := h.askedIn(next.client, Period{asking.Start, gap.End.Add(-deadline.Length * 9 / 10)})
-	if len(waiting) == 0 {
+	waited := h.waited(next.client, gap, deadline)
+	if waited == 0 {
 		if l.silent && next.client == held.client && gap.Duration() <= longestPause {
 			l.pause = gap
 		}
@@ -130,18 +130,55 @@ func (c *cluster) judgeGap(lease apipath.Target, deadline Deadline, held tenure,
 		return l
 	}
 	// Had the lease run out, a client that waited longer would have had it sooner. So another held it, through a server whose log we lack.
-	waited := gap.End.Sub(later(waiting[len(waiting)-1].Start, gap.Start))
 	l.proven = waited <= longestLease*deadline.Length
 	l.holes = c.holesIn(next.first.Writer, Period{held.End, gap.End})
 	switch {
 	case !l.proven:
-		l.End = l.decisive.End
+		l.End, l.waitedTooLong = l.decisive.End, true
 	case next.client == held.client:
-		l.doubted = l.doubted || waited > usualLease*deadline.Length
+		l.waitedTooLong = waited > usualLease*deadline.Length
+		l.doubted = l.doubted || l.waitedTooLong
 	default:
 		l.Verdict, l.Successor = Lost, next.client.String()
 	}
 	return l
+}
+
+// isTooLong reports whether a holder that renews can have lost its lease in the gap.
+func (h *history) isTooLong(gap Period, deadline Deadline, held tenure, next *tenure) bool {
+	if gap.Duration() <= deadline.Length {
+		return false
+	}
+	// One write alone is no sign of a holder that renews. Nor is the one that it adds at once when it has taken a lease.
+	if renewing := h.renewed[held.client].since(held.stretch, deadline.safeGap()); between(renewing, held.End) < SlowRequest {
+		return false
+	}
+	// A lease need last only a little longer than its deadline, and so can be taken before the gap is fatal.
+	ranOut := next != nil && next.client != held.client && h.waited(next.client, gap, deadline) > 0
+	return ranOut || gap.Duration() > deadline.fatalGap()
+}
+
+// waited returns how long the client that ends a gap had been asking in it, or zero if that was too short to see the lease run out.
+// A client takes a released lease at its first try, but must watch any other for a whole lease duration (client-go's tryAcquireOrRenew).
+func (h *history) waited(client Client, gap Period, deadline Deadline) time.Duration {
+	waiting := h.askedIn(client, Period{gap.Start.Add(SlowRequest), gap.End.Add(-deadline.Length * 9 / 10)})
+	if len(waiting) == 0 {
+		return 0
+	}
+	began := h.asked[client].since(waiting[len(waiting)-1], deadline.safeGap())
+	return gap.End.Sub(later(began, gap.Start))
+}
+
+// wasWaitedOut reports whether the holder asked in time, and renewed as soon as that one request was answered.
+// It had not given up then, so its deadline is longer than we took it to be.
+func (c *cluster) wasWaitedOut(lease apipath.Target, gap Period, deadline Deadline, held tenure, next *tenure) bool {
+	if next == nil || next.client != held.client || deadline.purpose != apipath.LeaderElection {
+		return false
+	}
+	return slices.ContainsFunc(c.requestsIn(Period{gap.Start, gap.Start.Add(deadline.Length)}), func(r *Request) bool {
+		asked, _ := r.lease()
+		return asked == lease && r.process() == held.client && !r.wasGivenUp() && between(r.End, gap.End).Abs() <= release
+	})
 }
 
 // A lease's duration and one retry, in renew deadlines. By default that is 1.7.

@@ -23,6 +23,8 @@ func TestTakeovers(t *testing.T) {
 	scenarios{
 		"released":                       {logs(takeover(-20*second, 2*second)), ""},
 		"ran out":                        {logs(takeover(-20*second, 17*second)), lost},
+		"just past its deadline":         {logs(takeover(-20*second, 10*second+ms)), lost},
+		"at its deadline":                {logs(takeover(-20*second, 10*second)), ""},
 		"taken at the first try":         {logs(takeover(30*second, 30*second)), ""},
 		"watched for 9 s":                {logs(takeover(21*second, 30*second)), lost},
 		"watched for less":               {logs(takeover(21*second+ms, 30*second)), ""},

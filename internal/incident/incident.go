@@ -54,6 +54,7 @@ type family struct {
 func (c *cluster) analyse(rules *leaseRules) []*Incident {
 	slices.SortFunc(c.signs, func(a, b *Sign) int { return cmp.Or(a.End.Compare(b.End), cmp.Compare(a.ID, b.ID)) })
 	slices.SortFunc(c.requests, byStart) // once here, so that each later sort has little to move
+	c.unjudged = nil
 	c.markLoops()
 	troubles := c.serverTroubles(rules)
 

@@ -36,6 +36,10 @@ func (a *Analyzer) Unwatched() (spots []string) {
 			spots = append(spots, fmt.Sprintf("The audit log of %s has nothing from %s. Is a rotated file missing?", w.Label(), hole))
 		}
 	}
+	for _, lease := range a.unjudged {
+		spots = append(spots, fmt.Sprintf("%s may have been lost: it was taken after a longer wait than its deadline explains. "+
+			"Either a server's audit log is missing, or its deadline is longer and needs --deadline.", lease))
+	}
 	switch {
 	case whole.Start.IsZero():
 		return []string{"No line has a time. Give kube-apiserver's whole log, with the header of each record."}
@@ -48,6 +52,14 @@ func (a *Analyzer) Unwatched() (spots []string) {
 		spots = append(spots, fmt.Sprintf("The servers' logs cover only %s, and the other logs go beyond that.", watched))
 	}
 	return spots
+}
+
+func (a *Analyzer) noteUnjudged(leases []string) {
+	for _, lease := range leases {
+		if len(a.unjudged) < maxTold && !slices.Contains(a.unjudged, lease) {
+			a.unjudged = append(a.unjudged, lease)
+		}
+	}
 }
 
 // Unseen returns a sentence for each thing that the input's kinds of log cannot show.

@@ -34,6 +34,8 @@ func (c *cluster) placeLosses(incidents []*Incident, losses []*loss) []*Incident
 		case home != nil:
 			own.Period = home.Period // the lease's clock began before the fault, and may run on after it
 			home.absorb(own)
+		case l.waitedTooLong && !l.Confessed:
+			c.unjudged = append(c.unjudged, l.FullName())
 		case l.doubted:
 		case l.proven && l.silent:
 			own.Period, own.family = l.absence(), family{silent: l.client.Address + "/"}

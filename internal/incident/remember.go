@@ -29,7 +29,7 @@ func (a *Analyzer) rulesFor(name string) *leaseRules {
 		}
 		return a.timeouts[a.timeoutKey(name, lease)]
 	}
-	return &leaseRules{set: c.set, minor: c.minor, timeoutAt: timeoutAt}
+	return &leaseRules{set: c.set, minor: c.minor, timeoutAt: timeoutAt, cadences: c.cadences()}
 }
 
 func (a *Analyzer) rememberTimeout(cluster string, lease apipath.Target, timeout time.Duration) {

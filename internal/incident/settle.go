@@ -151,6 +151,7 @@ func (a *Analyzer) refresh(name string) {
 	if c := a.clusters[name]; c.changed {
 		c.incidents, c.changed = c.analyse(a.rulesFor(name)), false
 		a.countRequests(c)
+		a.noteUnjudged(c.unjudged)
 	}
 }
 

@@ -81,6 +81,18 @@ func (t timeline) in(p Period) timeline {
 	return t[from:to]
 }
 
+// since returns when the run of stretches that ends with last began, if none lies over gap after the one before.
+func (t timeline) since(last *stretch, gap time.Duration) time.Time {
+	start := last.Start
+	for _, s := range slices.Backward(t[:t.firstAfter(start)]) {
+		if between(s.End, start) > gap {
+			break
+		}
+		start = s.Start
+	}
+	return start
+}
+
 // edges returns the first and the last line of each stretch.
 func (t timeline) edges() (lines []Line) {
 	for _, s := range t {
