@@ -13,7 +13,7 @@ import (
 const (
 	// maxInbox bounds the facts that wait for the next tick. More are dropped, with a warning.
 	maxInbox = 1_000_000
-	// A paced inbox holds up the input from pacedInbox items on, for longestHold at most. A second of a backlog is ten times that.
+	// A paced inbox holds up the input from pacedInbox items on, for longestHold at most.
 	pacedInbox  = 4096
 	longestHold = 5 * time.Second
 )

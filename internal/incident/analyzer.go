@@ -45,7 +45,7 @@ type Analyzer struct {
 	lapsed map[uint64]bool
 	// timeouts has the last that each election lease was seen with, by timeoutKey.
 	timeouts map[uint64]time.Duration
-	// unjudged has the first of the clusters' leases of that name.
+	// unjudged names the first leases that may have been lost, but got no verdict.
 	unjudged []string
 	packer   packer
 }

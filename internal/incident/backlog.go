@@ -41,8 +41,7 @@ func (p *progress) advance(to, now time.Time) {
 
 // noteProgress goes by records alone, since a span names no file.
 func (a *Analyzer) noteProgress(w *Writer, e *Evidence, now time.Time) {
-	written := e.Logged
-	written.Cover(e.Audited)
+	written := e.written()
 	if now.IsZero() || e.Records == 0 || written.Start.IsZero() {
 		return
 	}

@@ -111,10 +111,6 @@ func TestAGapJustPastTheDeadlineTakesAStandbyThatWaited(t *testing.T) {
 func TestAWaitThatNoDeadlineExplainsIsABlindSpot(t *testing.T) {
 	const spot = "a/l may have been lost: it was taken after a longer wait than its deadline explains. " +
 		"Either a server's audit log is missing, or its deadline is longer and needs --deadline."
-	regained := func(at time.Duration) string {
-		return busy(-30*second, 60*second) + renewsEvery(2*second, 10) +
-			repeated(10, 2*second, logtest.Event{Verb: "get", Start: second}) + repeated(11, 2*second, logtest.Event{Start: at})
-	}
 	for name, c := range map[string]struct {
 		log  string
 		want []string

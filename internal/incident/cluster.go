@@ -38,9 +38,7 @@ type cluster struct {
 
 	// incidents are what the evidence showed when it last changed.
 	incidents []*Incident
-	// unjudged are the leases that, by the same evidence, may have run out or not.
-	unjudged []string
-	changed  bool
+	changed   bool
 	// restsUntil is when Settle next looks at it.
 	restsUntil time.Time
 	// judgedUntil is the latest end of what settlePast has judged.

@@ -62,6 +62,13 @@ func (e *Evidence) IsAuditLog() bool {
 	return e.Events > 0 && !e.IsOwnLog
 }
 
+// written is the time that its lines and its audit events span.
+func (e *Evidence) written() Period {
+	p := e.Logged
+	p.Cover(e.Audited)
+	return p
+}
+
 // Line is a place in a log.
 type Line struct {
 	File string

@@ -100,14 +100,16 @@ func TestASilentHolderGetsNoDeadlineThatTheLogsCannotShow(t *testing.T) {
 	}
 }
 
+// regained has a holder that last renews at Noon, then only reads its lease, and renews again from the given time on.
+func regained(at time.Duration) string {
+	return busy(-30*second, 40*second) + repeated(11, 2*second, logtest.Event{Start: -20 * second}) +
+		repeated(10, 2*second, logtest.Event{Verb: "get", Start: second}) + repeated(11, 2*second, logtest.Event{Start: at})
+}
+
 // After a longer wait, another may have held the lease through a server whose log is missing.
 func TestAHolderThatWaitsForItsOwnLease(t *testing.T) {
-	regained := func(at time.Duration) []string {
-		return logs(busy(-30*second, 40*second) + repeated(11, 2*second, logtest.Event{Start: -20 * second}) +
-			repeated(10, 2*second, logtest.Event{Verb: "get", Start: second}) + repeated(11, 2*second, logtest.Event{Start: at}))
-	}
 	scenarios{
-		"for two deadlines": {regained(20 * second), "critical unknown likely_lost"},
-		"for longer":        {regained(21*second + ms), ""},
+		"for two deadlines": {logs(regained(20 * second)), "critical unknown likely_lost"},
+		"for longer":        {logs(regained(21*second + ms)), ""},
 	}.check(t)
 }

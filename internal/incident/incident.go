@@ -51,10 +51,10 @@ type family struct {
 }
 
 // analyse finds the incidents in all that the cluster holds. It can be called again when more has come.
-func (c *cluster) analyse(rules *leaseRules) []*Incident {
+// unjudged names the leases that may have been lost, but are in none of them.
+func (c *cluster) analyse(rules *leaseRules) (incidents []*Incident, unjudged []string) {
 	slices.SortFunc(c.signs, func(a, b *Sign) int { return cmp.Or(a.End.Compare(b.End), cmp.Compare(a.ID, b.ID)) })
 	slices.SortFunc(c.requests, byStart) // once here, so that each later sort has little to move
-	c.unjudged = nil
 	c.markLoops()
 	troubles := c.serverTroubles(rules)
 
@@ -66,8 +66,8 @@ func (c *cluster) analyse(rules *leaseRules) []*Incident {
 
 	troubles = slices.Concat(troubles, leaseTroubles(leases), failureBursts(requests), signTroubles(c.signs))
 	loops := chain(filter(troubles, (*Incident).isLoop), loopGap)
-	incidents := chain(slices.DeleteFunc(troubles, (*Incident).isLoop), skew)
-	incidents = c.placeLosses(incidents, losses)
+	incidents = chain(slices.DeleteFunc(troubles, (*Incident).isLoop), skew)
+	incidents, unjudged = c.placeLosses(incidents, losses)
 	incidents = c.joinRelated(incidents)
 	incidents = c.placeLoops(incidents, loops)
 
@@ -79,7 +79,7 @@ func (c *cluster) analyse(rules *leaseRules) []*Incident {
 		i.Harm, i.Before = s.harm(), s.before(incidents[:n])
 		i.Advice = append(i.Advice, s.leaseAdvice()...)
 	}
-	return incidents
+	return incidents, unjudged
 }
 
 func counted(requests []*Request) []*Request {

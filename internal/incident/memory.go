@@ -52,10 +52,9 @@ func (a *Analyzer) keepToMemory(e *Evidence) {
 	}
 }
 
-// timeOf returns the time in which the evidence was written.
+// timeOf returns the time in which the evidence was written, with that of its spans.
 func timeOf(e *Evidence) Period {
-	p := e.Logged
-	p.Cover(e.Audited)
+	p := e.written()
 	for _, r := range e.Requests {
 		p.Cover(Instant(r.End))
 	}

@@ -8,9 +8,9 @@ import (
 )
 
 // placeLosses gives each loss to the incident that explains it. One that none explains is an incident itself, if it is proven.
-func (c *cluster) placeLosses(incidents []*Incident, losses []*loss) []*Incident {
+func (c *cluster) placeLosses(incidents []*Incident, losses []*loss) (placed []*Incident, unjudged []string) {
 	if len(losses) == 0 {
-		return chain(incidents, skew)
+		return chain(incidents, skew), nil
 	}
 	attempts := lastAttempts(incidents)
 	faults := slices.DeleteFunc(slices.Clone(incidents), (*Incident).isBackground)
@@ -35,7 +35,7 @@ func (c *cluster) placeLosses(incidents []*Incident, losses []*loss) []*Incident
 			own.Period = home.Period // the lease's clock began before the fault, and may run on after it
 			home.absorb(own)
 		case l.waitedTooLong && !l.Confessed:
-			c.unjudged = append(c.unjudged, l.FullName())
+			unjudged = append(unjudged, l.FullName())
 		case l.doubted:
 		case l.proven && l.silent:
 			own.Period, own.family = l.absence(), family{silent: l.client.Address + "/"}
@@ -48,7 +48,7 @@ func (c *cluster) placeLosses(incidents []*Incident, losses []*loss) []*Incident
 			alone = append(alone, own)
 		}
 	}
-	return chain(append(incidents, alone...), skew)
+	return chain(append(incidents, alone...), skew), unjudged
 }
 
 // asker is one client of one lease.

@@ -40,7 +40,8 @@ func TestAnUnprovenLossGoesWhereItsHolderKeptAsking(t *testing.T) {
 		l.decisive = l.Period
 
 		var home string
-		for _, i := range new(cluster).placeLosses([]*Incident{incidentWith("first", c.first), incidentWith("second", c.second)}, []*loss{l}) {
+		placed, _ := new(cluster).placeLosses([]*Incident{incidentWith("first", c.first), incidentWith("second", c.second)}, []*loss{l})
+		for _, i := range placed {
 			if slices.Contains(i.losses, l) {
 				home = i.family.webhook
 			}

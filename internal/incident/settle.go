@@ -148,11 +148,14 @@ func (a *Analyzer) settleCluster(name string, stale expiry, due func(*Incident, 
 }
 
 func (a *Analyzer) refresh(name string) {
-	if c := a.clusters[name]; c.changed {
-		c.incidents, c.changed = c.analyse(a.rulesFor(name)), false
-		a.countRequests(c)
-		a.noteUnjudged(c.unjudged)
+	c := a.clusters[name]
+	if !c.changed {
+		return
 	}
+	incidents, unjudged := c.analyse(a.rulesFor(name))
+	c.incidents, c.changed = incidents, false
+	a.countRequests(c)
+	a.noteUnjudged(unjudged)
 }
 
 // report passes on an incident of the named cluster, unless it lies in what was judged before.
