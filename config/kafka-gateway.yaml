@@ -13,6 +13,13 @@ receivers:
 
 processors:
   memory_limiter: {check_interval: 1s, limit_percentage: 80, spike_limit_percentage: 15}
+  # Joins the messages that different partitions have in hand, and each waits for the answer. So flush_timeout bounds a partition's rate.
+  # It must have no max_size, since klog would not know the retry of a message that was cut in two.
+  queue_batch/join:
+    wait_for_result: true
+    queue_size: 1000
+    num_consumers: 4
+    batch: {flush_timeout: 2ms, sizer: bytes, min_size: 100_000}
   # Undoes transform/key_by_cluster of kafka-agent.yaml.
   transform/resource:
     error_mode: ignore
@@ -22,13 +29,11 @@ processors:
           - merge_maps(resource.attributes, scope.attributes, "upsert")
           - keep_keys(scope.attributes, [])
   kube_request:
-  # Joins the messages that different partitions have in hand, and each waits for the answer. So flush_timeout bounds a partition's rate.
-  # An exporter's own batching would make the collector copy all data, to keep it apart from kube_stall's.
+  # Cuts what is too large for one request. An exporter's own batching would make the collector copy all data, to keep it apart from kube_stall's.
   queue_batch:
     wait_for_result: true
-    queue_size: 1000
     num_consumers: 4
-    batch: {flush_timeout: 2ms, sizer: bytes, min_size: 100_000, max_size: 3_000_000}
+    batch: {sizer: bytes, min_size: 1, max_size: 3_000_000}
 
 connectors:
   klog:
@@ -53,9 +58,9 @@ service:
   telemetry:
     metrics: {readers: [{pull: {exporter: {prometheus: {host: "${env:LISTEN_HOST:-localhost}", port: "${env:OWN_METRICS_PORT:-8888}"}}}}]}
   pipelines:
-    logs/kafka: {receivers: [kafka], processors: [memory_limiter, transform/resource], exporters: [klog]}
-    traces: {receivers: [klog], processors: [queue_batch, kube_request], exporters: [otlp_http/tempo, kube_stall]}
-    logs: {receivers: [klog], processors: [queue_batch, kube_request], exporters: [otlp_http/loki, kube_stall]}
+    logs/kafka: {receivers: [kafka], processors: [memory_limiter, queue_batch/join, transform/resource], exporters: [klog]}
+    traces: {receivers: [klog], processors: [kube_request, queue_batch], exporters: [otlp_http/tempo, kube_stall]}
+    logs: {receivers: [klog], processors: [kube_request, queue_batch], exporters: [otlp_http/loki, kube_stall]}
     traces/stalls: {receivers: [kube_stall], exporters: [otlp_http/tempo]}
     logs/stalls: {receivers: [kube_stall], exporters: [otlp_http/loki]}
     metrics/stalls: {receivers: [kube_stall], exporters: [prometheus]}

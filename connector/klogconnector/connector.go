@@ -20,8 +20,6 @@ import (
 
 const shutdownGrace = 5 * time.Second
 
-var errBacklog = errors.New("klog connector: too much refused output is waiting; try again later")
-
 // klogConnector decodes each request once. If the pipelines refuse the output it is kept, and the
 // sender's retry is answered from it, so that no line enters a block twice or out of turn.
 type klogConnector struct {
@@ -59,64 +57,69 @@ func (c *klogConnector) Start(context.Context, component.Host) error {
 }
 
 func (c *klogConnector) consume(ctx context.Context, logs plog.Logs) error {
-	c.mu.Lock()
-	out, isRetry := c.outbox.recallRequest(logs)
-	switch {
-	case isRetry && out == nil:
-		c.mu.Unlock()
-		return nil
-	case !isRetry && c.outbox.full():
-		c.counts.turnedAway++
-		c.mu.Unlock()
-		return errBacklog
-	case !isRetry:
-		out = &output{lent: logs}
-		c.streams.decode(logs, out)
+	p, err := c.take(sharesOf(logs))
+	if err != nil {
+		return err
 	}
-	c.outbox.sending++
-	c.mu.Unlock()
-	return c.send(ctx, out)
+	return c.send(ctx, p)
 }
 
-// send offers what out has not yet delivered. The caller has counted it in outbox.sending.
-func (c *klogConnector) send(ctx context.Context, out *output) error {
+// take decodes the shares that are new, and recalls the output of those that come again.
+func (c *klogConnector) take(shares []*share) (parcel, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.outbox.admit(shares); err != nil {
+		return nil, err
+	}
+	p := make(parcel, 0, len(shares))
+	for _, s := range shares {
+		out := c.outbox.recallShare(s)
+		if out == nil {
+			out = c.streams.decode(s)
+		}
+		p = append(p, out)
+	}
+	c.outbox.sending++
+	return p, nil
+}
+
+// send offers what p has not yet delivered. The caller has counted it in outbox.sending.
+func (c *klogConnector) send(ctx context.Context, p parcel) error {
 	var tracesErr, logsErr error
 	var spanCount, recordCount int
 	// Side by side, a sender waits for the slower back end and not for both.
 	var spans sync.WaitGroup
-	if c.traces != nil && !out.tracesDone {
-		traces := out.traces(c.steps)
+	if c.traces != nil {
+		traces := p.traces(c.steps)
 		if spanCount = traces.SpanCount(); spanCount > 0 {
 			spans.Go(func() { tracesErr = c.traces.ConsumeTraces(ctx, traces) })
 		}
 	}
-	if c.logs != nil && !out.logsDone {
-		logs := out.logs()
+	if c.logs != nil {
+		logs := p.logs()
 		if recordCount = logs.LogRecordCount(); recordCount > 0 {
 			logsErr = c.logs.ConsumeLogs(ctx, logs)
 		}
 	}
 	spans.Wait()
-	out.tracesDone = tracesErr == nil || refusal.IsFinal(tracesErr)
-	out.logsDone = logsErr == nil || refusal.IsFinal(logsErr)
+	tracesDone := tracesErr == nil || refusal.IsFinal(tracesErr)
+	logsDone := logsErr == nil || refusal.IsFinal(logsErr)
+	p.markDone(tracesDone, logsDone)
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.outbox.sending--
-	c.outbox.moved = true
-	if tracesErr != nil && out.tracesDone {
+	c.outbox.settle(p, tracesDone && logsDone)
+	if tracesErr != nil && tracesDone {
 		c.counts.dropped += int64(spanCount)
 	}
-	if logsErr != nil && out.logsDone {
+	if logsErr != nil && logsDone {
 		c.counts.dropped += int64(recordCount)
 	}
 	// The sender must not take a final refusal of one signal as a reason to drop the other.
 	switch {
-	case tracesErr != nil && !out.tracesDone:
-		c.outbox.keep(out)
+	case !tracesDone:
 		return tracesErr
-	case logsErr != nil && !out.logsDone:
-		c.outbox.keep(out)
+	case !logsDone:
 		return logsErr
 	default:
 		return errors.Join(tracesErr, logsErr)
@@ -133,14 +136,14 @@ func (c *klogConnector) tick(ctx context.Context) {
 		expired := new(output)
 		c.streams.tick(expired, c.outbox.extraPatience())
 		if len(expired.parts) > 0 {
-			due = append(due, expired)
+			due = append(due, parcel{expired})
 		}
 	}
 	c.outbox.sending += len(due)
 	c.mu.Unlock()
 
-	for _, out := range due {
-		if err := c.send(ctx, out); err != nil && refusal.IsFinal(err) {
+	for _, p := range due {
+		if err := c.send(ctx, p); err != nil && refusal.IsFinal(err) {
 			c.logger.Error("The pipeline refused held records for good; they are dropped", zap.Error(err))
 		}
 	}
@@ -156,12 +159,12 @@ func (c *klogConnector) Shutdown(ctx context.Context) error {
 	c.outbox.refused = nil
 	held := new(output)
 	c.streams.flush(held)
-	left = append(left, held)
+	left = append(left, parcel{held})
 	c.outbox.sending += len(left)
 	c.mu.Unlock()
 
-	for _, out := range left {
-		if err := c.send(ctx, out); err != nil {
+	for _, p := range left {
+		if err := c.send(ctx, p); err != nil {
 			c.logger.Error("The pipeline refused held records at shutdown; they are lost unless their sender repeats them", zap.Error(err))
 		}
 	}

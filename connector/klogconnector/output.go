@@ -14,13 +14,13 @@ import (
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
-// output is what one request, or one tick, gave. It can be built again for a retry.
+// output is what one share of a request, or one tick, gave. It can be built again for a retry.
 type output struct {
-	// lent is the request until detach, which identifies it. Few are refused, so few need that.
-	lent    plog.Logs
-	request requestID
-	parts   []*part
-	text    int
+	// lent is the share until detach, which identifies it.
+	lent  *share
+	share shareID
+	parts []*part
+	text  int
 
 	logsDone, tracesDone bool
 	detached             bool
@@ -68,8 +68,8 @@ func (out *output) detach() {
 		return
 	}
 	out.detached = true
-	if out.lent != (plog.Logs{}) {
-		out.request, out.lent = identify(out.lent), plog.Logs{}
+	if out.lent != nil {
+		out.share, out.lent = out.lent.id(), nil
 	}
 	for _, p := range out.parts {
 		var previous, copied origin
@@ -86,16 +86,13 @@ func (out *output) detach() {
 	}
 }
 
-func (out *output) traces(steps telemetry.Steps) ptrace.Traces {
-	traces := ptrace.NewTraces()
+func (out *output) appendSpans(traces ptrace.Traces, steps telemetry.Steps) {
 	for _, p := range out.parts {
 		p.batch.Traces(p.resource, steps).ResourceSpans().MoveAndAppendTo(traces.ResourceSpans())
 	}
-	return traces
 }
 
-func (out *output) logs() plog.Logs {
-	logs := plog.NewLogs()
+func (out *output) appendRecords(logs plog.Logs) {
 	for _, p := range out.parts {
 		var records plog.LogRecordSlice
 		var passed plog.LogRecord
@@ -129,7 +126,6 @@ func (out *output) logs() plog.Logs {
 			}
 		}
 	}
-	return logs
 }
 
 // isUnchanged reports whether the entry is no klog, and is all that its record holds.

@@ -1,6 +1,7 @@
 package klogconnector
 
 import (
+	"context"
 	"errors"
 	"math/rand/v2"
 	"slices"
@@ -11,9 +12,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/consumer/consumererror"
 	"go.opentelemetry.io/collector/pdata/plog"
 
+	"github.com/klogtrace/klogtrace/internal/collector/settings"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -128,19 +131,45 @@ func TestRequestThatDiffersFromARefusedOneIsNoRetry(t *testing.T) {
 	}
 }
 
-func TestOutputWhoseRetryWasAnsweredInFlightAwaitsNoOther(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var box outbox
-		box.refused = []*output{{request: 7}}
-		due := box.takeDue()
-		require.Len(t, due, 1)
-		_, isRetry := box.recall(7)
-		require.True(t, isRetry)
+// A yes would let the sender forget what a crash can still lose.
+func TestRetryIsNotAnsweredWhileItsOutputIsUnderWay(t *testing.T) {
+	for name, answer := range map[string]error{"the offer succeeds": nil, "the offer fails": errDown} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				var sink logtest.Sink
+				answers := make(chan error, 1)
+				slow, err := consumer.NewLogs(func(ctx context.Context, logs plog.Logs) error {
+					sink.Refuse(<-answers, nil)
+					return sink.ConsumeLogs(ctx, logs)
+				})
+				require.NoError(t, err)
+				r := start(t, defaultConfig(), slow, &sink)
+				defer r.stop()
+				defer close(answers)
+				request := (&logtest.Shipper{Host: "node1"}).Ship("a line")
 
-		box.keep(due[0])
-		_, isRetry = box.recall(7)
-		assert.False(t, isRetry)
-		assert.Equal(t, due, box.refused)
+				answers <- errDown
+				require.ErrorIs(t, r.try(request), errDown)
+				time.Sleep(2 * senderPatience)
+				require.ErrorIs(t, r.try(request), errUnderWay)
+
+				answers <- answer
+				synctest.Wait()
+				answers <- nil
+				r.send(request)
+				assert.Len(t, sink.Output().Records, 1)
+			})
+		})
+	}
+}
+
+func TestRefusedOutputWithNoSenderIsOfferedAgainSoon(t *testing.T) {
+	withHarness(t, defaultConfig(), func(t *testing.T, h *harness) {
+		h.send(h.server.Ship(oneBlock(0)[0]))
+		h.sink.Refuse(errDown, errDown)
+		h.wait(pastFlush)
+		h.sink.Refuse(nil, nil)
+		assert.Len(t, h.wait(time.Second+settings.Tick).Records, 1)
 	})
 }
 
@@ -178,7 +207,7 @@ func TestRefusedOutputIsBounded(t *testing.T) {
 func TestAwaitedRetriesAreBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		box := outbox{counts: new(counts)}
-		for id := range requestID(maxAwaited + 1) {
+		for id := range shareID(maxAwaited + 1) {
 			box.await(id + 1)
 		}
 		assert.Len(t, box.awaited, maxAwaited)

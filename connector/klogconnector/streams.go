@@ -9,11 +9,9 @@ import (
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
-	"go.opentelemetry.io/collector/pdata/plog"
 	"go.uber.org/zap"
 
 	"github.com/klogtrace/klogtrace/internal/collector/settings"
-	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
 const (
@@ -33,19 +31,18 @@ type streamSet struct {
 	held  int
 }
 
-// decode adds a request's entries to out.
-func (set *streamSet) decode(logs plog.Logs, out *output) {
+func (set *streamSet) decode(from *share) *output {
+	out := &output{lent: from}
 	var touched []*serverStream
 	var key []byte
 	now := time.Now()
-	for _, resource := range logs.ResourceLogs().All() {
-		resourceKey := telemetry.ResourceKey(resource.Resource())
-		var s *serverStream
+	var s *serverStream
+	for _, resource := range from.groups {
 		for _, scope := range resource.ScopeLogs().All() {
 			for _, record := range scope.LogRecords().All() {
 				key = set.appendKey(key[:0], record.Attributes())
-				if s == nil || s.key[len(resourceKey):] != string(key) {
-					s = set.stream(resourceKey+string(key), resource.Resource())
+				if s == nil || s.key[len(from.resourceKey):] != string(key) {
+					s = set.stream(from.resourceKey+string(key), resource.Resource())
 				}
 				if len(s.inbox) == 0 {
 					touched = append(touched, s)
@@ -61,6 +58,7 @@ func (set *streamSet) decode(logs plog.Logs, out *output) {
 	if len(set.byKey) > maxSources || set.held > maxHeldText {
 		set.shed(out)
 	}
+	return out
 }
 
 func (set *streamSet) appendKey(key []byte, attrs pcommon.Map) []byte {

@@ -34,7 +34,8 @@ func (c *klogConnector) recordTelemetry(ctx context.Context) {
 	c.own.KlogSources.Record(ctx, int64(len(c.streams.byKey)))
 	c.own.KlogHeldText.Record(ctx, int64(c.streams.held))
 	c.own.KlogRefusedRequests.Record(ctx, int64(len(c.outbox.refused)))
-	c.own.KlogRefusedText.Record(ctx, int64(c.outbox.refusedText()))
+	_, text := c.outbox.refusedSize()
+	c.own.KlogRefusedText.Record(ctx, int64(text))
 }
 
 func withBound(name string) metric.AddOption {

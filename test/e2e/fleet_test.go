@@ -31,7 +31,12 @@ type gateway struct {
 
 func startGateway(t *testing.T, broker string, overrides ...string) *gateway {
 	t.Helper()
-	backend, port := logtest.NewBackend(t, nil), process.FreePort(t)
+	return startGatewayFor(t, logtest.NewBackend(t, nil), broker, overrides...)
+}
+
+func startGatewayFor(t *testing.T, backend *logtest.Backend, broker string, overrides ...string) *gateway {
+	t.Helper()
+	port := process.FreePort(t)
 	env := []string{broker, "TEMPO_URL=" + backend.URL, "LOKI_URL=" + backend.URL, "LISTEN_HOST=127.0.0.1", "METRICS_PORT=" + port, "OWN_METRICS_PORT=" + process.FreePort(t)}
 	configs := []string{process.Built(t, "config/kafka-gateway.yaml"), "yaml:receivers" + process.OlderKafkaProtocol}
 	p := process.Collector(t, env, append(configs, overrides...)...)
