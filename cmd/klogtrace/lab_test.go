@@ -113,19 +113,20 @@ func during(text string, keeps func(clock string) bool) string {
 	return kept.String()
 }
 
+var scores = map[string]marks{
+	"every log": {Faults: 42, Found: 42, Cause: 42, Reasons: 21, Reason: 21, Culprits: 34, Culprit: 34, Losses: 68, Lost: 68},
+	"audit":     {Faults: 42, Found: 42, Cause: 42, Reasons: 21, Reason: 18, Culprits: 34, Culprit: 30, Losses: 68, Lost: 67},
+	// The wrong one is a flood that slowed etcd. Only the audit log has its 429s.
+	"apiserver": {Faults: 42, Found: 31, Cause: 23, Reasons: 21, Reason: 10, Culprits: 34, Culprit: 10, Losses: 68, Lost: 38, Wrong: 1},
+}
+
 func TestScoreOnTheRecordings(t *testing.T) {
-	want := map[string]marks{
-		"every log": {Faults: 42, Found: 42, Cause: 42, Reasons: 21, Reason: 21, Culprits: 34, Culprit: 34, Losses: 68, Lost: 68},
-		"audit":     {Faults: 42, Found: 42, Cause: 42, Reasons: 21, Reason: 18, Culprits: 34, Culprit: 30, Losses: 68, Lost: 67},
-		// The wrong one is a flood that slowed etcd. Only the audit log has its 429s.
-		"apiserver": {Faults: 42, Found: 31, Cause: 23, Reasons: 21, Reason: 10, Culprits: 34, Culprit: 10, Losses: 68, Lost: 38, Wrong: 1},
-	}
 	for input, witness := range witnesses {
 		var got marks
 		for _, recording := range faultRecordings {
 			got.add(faultsOf(t, recording), incidentsIn(t, recorded(t, recording, witness).report(t)))
 		}
-		assert.Equal(t, want[input], got, input)
+		assert.Equal(t, scores[input], got, input)
 	}
 }
 

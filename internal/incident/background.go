@@ -77,12 +77,17 @@ func (c *cluster) placeLoops(faults, loops []*Incident) []*Incident {
 	return incidents
 }
 
-// isBackground reports a webhook that failed for long, and touched no lease.
-func (i *Incident) isBackground() bool {
-	if i.family.webhook == "" || i.Duration() < lastingWebhook {
+// isBackground reports a webhook that failed for long, in this incident or around it, and touched no lease.
+func (c *cluster) isBackground(i *Incident) bool {
+	if i.family.webhook == "" || i.touchesLease() {
 		return false
 	}
-	return !slices.ContainsFunc(i.Requests, func(r *Request) bool { return r.kind.locks })
+	isUsual := func(s *Sign) bool { return s.isUsual && s.Name == i.family.webhook }
+	return i.Duration() >= lastingWebhook || slices.ContainsFunc(c.signs.within(i.Period, 0), isUsual)
+}
+
+func (i *Incident) touchesLease() bool {
+	return slices.ContainsFunc(i.Requests, func(r *Request) bool { return r.kind.locks })
 }
 
 // loopDiagnosis says what is known of a loop that has no cause.

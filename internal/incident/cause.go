@@ -38,7 +38,7 @@ var Causes = []*Cause{
 	{causeServer, "server_frozen", "a server was frozen", "A hole in a busy audit log, with no start-up, after which requests fail at once because their clients have left", fitsFrozen},
 	{causeStorage, "etcd_leader_change", "etcd lost its leader", "A new leader within 10 s of the start, or without etcd's log, its errors that say so in an incident of 17 s at most", fitsLeaderChange},
 	{causeOverload, "", "overload", "Mostly 429s or waiting in Priority and Fairness, or a flood of slow LISTs from one sender, while the server still served", fitsOverload},
-	{causeStorage, "etcd_unreachable", "one server could not reach etcd", "One server waited for storage while another had no slow request", fitsUnreachable},
+	{causeStorage, "etcd_unreachable", "one server could not reach etcd", "One server waited for storage while another served, and did not", fitsUnreachable},
 	{causeStorage, "etcd_unavailable", "etcd was unavailable", "etcd had no leader for over 10 s, or served none of several servers for that long", fitsUnavailable},
 	{causeStorage, "", "storage (etcd)", "A quarter of the requests spent most of their time in storage, or etcd, its client or a health probe logged errors", fitsStorage},
 	{Unknown, "", Unknown, "None of these", fitsAnything},

@@ -3,6 +3,8 @@ package incident
 import (
 	"cmp"
 	"time"
+
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
 
 // longestElection is how long a quorum needs to replace its leader. A follower waits for up to twice
@@ -81,17 +83,17 @@ func fitsUnreachable(s *scene) *Diagnosis {
 	if healthy == nil || s.cluster.wasServing(cut, s.Period) {
 		return nil
 	}
-	beside := claim(s.cluster.traffic[healthy].serving.in(s.Period).edges(), "The server on %s kept answering between these lines, and had no slow request meanwhile.", healthy.Label())
+	beside := claim(s.cluster.traffic[healthy].serving.in(s.Period).edges(), "The server on %s kept answering between these lines, and did not wait for etcd meanwhile.", healthy.Label())
 	return &Diagnosis{Culprits: []Culprit{{ServerCulprit, cut.Label()}}, Evidence: append(claims, beside), Advice: []string{
 		"From " + cut.Label() + ", test each address in its --etcd-servers with etcdctl endpoint health, and check its firewall, routes and conntrack table.",
 		"If that list has only the local member, look at that member's log. Have the load balancer probe /readyz, so that clients leave such a server.",
 	}}
 }
 
-// healthyBeside returns a server other than cut that served all through the incident, provided that no other had a slow request.
+// healthyBeside returns a server other than cut that served all through the incident, provided that no other waited for etcd.
 func (s *scene) healthyBeside(cut *Writer) (healthy *Writer) {
 	for _, r := range s.cluster.requestsIn(s.Period) {
-		if r.Writer != cut && r.counts() && r.IsSlow() && !r.isList() {
+		if r.Writer != cut && r.mayHaveWaitedForEtcd() {
 			return nil
 		}
 	}
@@ -101,4 +103,13 @@ func (s *scene) healthyBeside(cut *Writer) (healthy *Writer) {
 		}
 	}
 	return healthy
+}
+
+// mayHaveWaitedForEtcd leaves out what is slow by nature, such as a large object. Few writes show where their time went, but a lease is never large.
+func (r *Request) mayHaveWaitedForEtcd() bool {
+	if !r.counts() || !r.IsSlow() || r.isList() || r.kind.deletesMany {
+		return false
+	}
+	phase := r.Phase()
+	return phase == attr.PhaseStorage || phase == Unknown && (r.kind.locks || r.Abandoned)
 }

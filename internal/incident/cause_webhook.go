@@ -8,8 +8,17 @@ import (
 )
 
 // hungCalls are the webhook calls of the incident's time that got no answer.
+// Those of a webhook that hangs all day count only where there are no others, and never for a lease, which it leaves alone.
 func (s *scene) hungCalls() signList {
-	return filter(s.signs, func(sign *Sign) bool { return sign.Hung && (s.family.webhook == "" || sign.Name == s.family.webhook) })
+	hung := filter(s.signs, func(sign *Sign) bool { return sign.Hung && (s.family.webhook == "" || sign.Name == s.family.webhook) })
+	if s.family.webhook != "" || len(hung) == 0 {
+		return hung
+	}
+	fresh := filter(hung, func(sign *Sign) bool { return !sign.isUsual })
+	if len(fresh) > 0 || s.touchesLease() {
+		return fresh
+	}
+	return hung
 }
 
 func (s *scene) couldBeAdmission() bool {

@@ -4,8 +4,10 @@ import (
 	"time"
 
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
-	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
+
+// together is how far apart the server writes the lines that one request's end causes.
+const together = 50 * time.Millisecond
 
 // estimateStarts gives each request that only a time-out line shows its client's time-out as its length.
 func estimateStarts(requests []*Request, rules *leaseRules) {
@@ -18,20 +20,14 @@ func estimateStarts(requests []*Request, rules *leaseRules) {
 
 // explainByNearbyLines says of one server's requests what only the lines around them show.
 func explainByNearbyLines(requests []*Request, signs signList) {
-	const together = 250 * time.Millisecond
-	hung, errors := signList(filter(signs, func(s *Sign) bool { return s.Hung })), signs.of(etcdErrors...)
+	blameCallsCutOff(requests, signs)
+	// Up to 1.25 a failed write prints no step, only an error line just before its block.
+	errors := signs.of(etcdErrors...)
 	for _, r := range requests {
-		if r.isRead() || r.IsInternal() {
+		if r.isRead() || r.IsInternal() || !r.Flat || r.HasSteps || r.Failure != "" {
 			continue
 		}
-		// A write that ended as a webhook call ran out was waiting for that, unless it is known to have been elsewhere.
-		near := hung.within(Instant(r.End), together)
-		if len(near) > 0 && r.mayHaveWaited() && r.Seen&AsBlock == 0 && r.Phase() != attr.PhaseStorage {
-			r.Webhook, r.AuditedInWebhooks = near[0].Name, r.Duration()
-		}
-		// Up to 1.25 a failed write prints no step, only an error line just before its block.
-		near = errors.within(Instant(r.End), together/5)
-		if len(near) > 0 && r.Flat && !r.HasSteps && r.Failure == "" {
+		if near := errors.within(Instant(r.End), together); len(near) > 0 {
 			r.Failure = near[0].Error
 		}
 	}

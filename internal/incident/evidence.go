@@ -90,6 +90,8 @@ type Fact struct {
 	isReported, isAwaited bool
 	// isJudged says that it is held only as the context of later facts. For a stretch, that goes for the gap after it.
 	isJudged bool
+	// isUsual marks a failed webhook call or a slow LIST of a kind that the cluster has all day. Each analysis finds that anew.
+	isUsual bool
 
 	arrived time.Time
 	// ID is the same for a fact that is delivered twice.

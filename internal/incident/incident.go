@@ -59,6 +59,7 @@ func (c *cluster) analyse(rules *leaseRules) (incidents []*Incident, unjudged []
 	troubles := c.serverTroubles(rules)
 
 	slices.SortFunc(c.requests, byStart)
+	c.markUsual()
 	requests := counted(c.requests)
 	leases := c.judgeLeases(requests, rules)
 	losses := c.addTestimony(c.findGaps(rules, troubles), rules)

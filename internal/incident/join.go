@@ -61,7 +61,7 @@ func (c *cluster) explains(fault, part *Incident) bool {
 		return false
 	case fault.Webhook() != "" && fault.Webhook() == part.Webhook():
 		return true
-	case fault.isBackground():
+	case c.isBackground(fault), c.isBackground(part):
 		return false
 	case fault.family.silent != "":
 		// What a client sent while it was cut off arrives all at once.

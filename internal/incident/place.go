@@ -13,7 +13,7 @@ func (c *cluster) placeLosses(incidents []*Incident, losses []*loss) (placed []*
 		return chain(incidents, skew), nil
 	}
 	attempts := lastAttempts(incidents)
-	faults := slices.DeleteFunc(slices.Clone(incidents), (*Incident).isBackground)
+	faults := slices.DeleteFunc(slices.Clone(incidents), c.isBackground)
 	var alone []*Incident
 	for _, l := range losses {
 		isUnexplained := func(hole Period) bool { return !anyCovers(faults, hole) }

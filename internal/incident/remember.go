@@ -51,7 +51,7 @@ func (a *Analyzer) timeoutKey(cluster string, lease apipath.Target) uint64 {
 
 // rememberFault keeps a fault's time, since a holder's pause beside it shows only when the holder is back.
 func (c *cluster) rememberFault(i *Incident) {
-	if i.family.silent != "" || i.isLoop() || i.isBackground() {
+	if i.family.silent != "" || i.isLoop() || c.isBackground(i) {
 		return
 	}
 	c.pastFaults = slices.DeleteFunc(c.pastFaults, func(p Period) bool { return !p.near(i.Period, recall) })

@@ -81,6 +81,8 @@ type Request struct {
 	// Webhook is the one that it waited for longest, and LongestCall that wait.
 	Webhook     string
 	LongestCall time.Duration
+	// nearHook is the webhook whose call was cut off with it. Each analysis finds that anew.
+	nearHook string
 
 	TraceID [16]byte
 	SpanID  [8]byte
@@ -160,7 +162,8 @@ func (r *Request) counts() bool {
 // Phase says where over half of the request's time went.
 func (r *Request) Phase() string {
 	switch half := r.Duration() / 2; {
-	case max(r.InWebhooks, r.AuditedInWebhooks) > half: // first, since an update calls its webhooks from inside the storage call
+	// First, since an update calls its webhooks from inside the storage call.
+	case r.nearHook != "", max(r.InWebhooks, r.AuditedInWebhooks) > half:
 		return attr.PhaseAdmission
 	case r.Estimated():
 		return Unknown
@@ -178,7 +181,7 @@ func (r *Request) Phase() string {
 // heldBy names the webhook in which most of its time went, if one did.
 func (r *Request) heldBy() string {
 	if r.Phase() == attr.PhaseAdmission {
-		return r.Webhook
+		return cmp.Or(r.nearHook, r.Webhook)
 	}
 	return ""
 }

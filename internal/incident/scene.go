@@ -24,7 +24,9 @@ func (c *cluster) sceneOf(i *Incident) *scene {
 var etcdOwnWord = append([]SignKind{SlowSync, SlowSQL}, etcdErrors...)
 
 // hitOnlyWrites overlooks a few LISTs that were answered, since a large one is slow at any time.
+// Beside any write, it overlooks all those that the cluster has all day.
 func (s *scene) hitOnlyWrites() bool {
+	hasWrites := !all(s.Requests, (*Request).isRead)
 	lists := 0
 	for _, r := range s.Requests {
 		wasHit := r.isRead() && (r.IsSlow() || r.wasRefused())
@@ -34,7 +36,9 @@ func (s *scene) hitOnlyWrites() bool {
 		if !r.isList() || r.Failure != "" {
 			return false
 		}
-		lists++
+		if !r.isUsual || !hasWrites {
+			lists++
+		}
 	}
 	return lists*2 <= len(s.Requests)
 }

@@ -1,6 +1,7 @@
 package incident_test
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 	"time"
@@ -64,5 +65,27 @@ func TestWhatPointsToStorage(t *testing.T) {
 		"a quicker probe":           {logs(failed(5) + probe(1899*ms)), "major unknown"},
 		"a quarter waited for it":   {logs(failed(6) + repeated(2, ms, waited)), "major storage"},
 		"fewer did":                 {logs(failed(7) + repeated(2, ms, waited)), "major unknown"},
+	}.check(t)
+}
+
+func TestOnlyAWaitForEtcdShowsThatAnotherServerWasHitToo(t *testing.T) {
+	inStorage := map[string]string{"apiserver.latency.k8s.io/etcd": "1s"}
+	inWebhook := map[string]string{"apiserver.latency.k8s.io/mutating-webhook": "1s"}
+	cut := logtest.Print(logtest.Crowd(3, 0, 10*second)...)
+	beside := func(e logtest.Event) []string {
+		e.Start, e.Took = 3*second, cmp.Or(e.Took, second)
+		return logs(cut, busy(-10*second, 20*second)+e.String())
+	}
+	const unreachable, storage = "minor etcd_unreachable server", "minor storage"
+	scenarios{
+		"a quick write":           {beside(logtest.Event{URI: configMap, Took: ms, Annotations: inStorage}), unreachable},
+		"a write in storage":      {beside(logtest.Event{URI: configMap, Annotations: inStorage}), storage},
+		"a write in a webhook":    {beside(logtest.Event{URI: configMap, Annotations: inWebhook}), unreachable},
+		"a write, no one knows":   {beside(logtest.Event{URI: configMap}), unreachable},
+		"one that is given up":    {beside(logtest.Event{URI: configMap, Status: 504, Message: "Timeout: request did not complete"}), storage},
+		"a lease":                 {beside(logtest.Event{}), storage},
+		"a lease in a webhook":    {beside(logtest.Event{Annotations: inWebhook}), unreachable},
+		"a LIST":                  {beside(logtest.Event{Verb: "list", URI: "/api/v1/pods", Annotations: inStorage}), unreachable},
+		"a collection is deleted": {beside(logtest.Event{Verb: "deletecollection", URI: "/api/v1/namespaces/a/pods", Annotations: inStorage}), unreachable},
 	}.check(t)
 }

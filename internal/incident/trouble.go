@@ -62,6 +62,10 @@ func familyOf(r *Request) family {
 	}
 }
 
+func familyOfSign(s *Sign) family {
+	return family{webhook: s.Name}
+}
+
 func (o *outage) trouble() *Incident {
 	t := &Incident{Period: o.Period, outages: []*outage{o}, Requests: counted(o.abandoned)}
 	if o.started != nil {
@@ -132,10 +136,9 @@ func requestBursts(requests []*Request, gap time.Duration, least int) (troubles 
 }
 
 func signTroubles(signs signList) (troubles []*Incident) {
-	byName := func(s *Sign) family { return family{webhook: s.Name} }
 	bursts := func(least int, kinds ...SignKind) {
-		for _, b := range findBursts(signs.of(kinds...), byName, errorGap, least) {
-			troubles = append(troubles, &Incident{Period: b.Period, signs: b.facts, family: byName(b.facts[0])})
+		for _, b := range findBursts(signs.of(kinds...), familyOfSign, errorGap, least) {
+			troubles = append(troubles, &Incident{Period: b.Period, signs: b.facts, family: familyOfSign(b.facts[0])})
 		}
 	}
 	bursts(1, SlowSync, SlowSQL, EtcdNoSpace)
