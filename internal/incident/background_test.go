@@ -93,9 +93,7 @@ func TestALoopSaysWhatFailed(t *testing.T) {
 }
 
 func TestALongFailingWebhookExplainsNothingElse(t *testing.T) {
-	down := func(uri string, from, to time.Duration) string {
-		return throughout(logtest.Event{URI: uri, Status: 500, Message: hookIsDown}, 2*second, from, to)
-	}
+	down := func(uri string, from, to time.Duration) string { return webhookDown(uri, 2*second, from, to) }
 	// The holder still reads its lease, so nothing shows why it gave up.
 	lost := logs(repeated(11, 2*second, logtest.Event{Start: -20 * second})+repeated(5, 2*second, logtest.Event{Verb: "get", Start: 2 * second}), gaveUpAt(12*second))
 	beside := func(log string) []string { return logs(busy(-time.Minute, 2*time.Minute)+lost[0]+log, lost[1]) }

@@ -45,6 +45,8 @@ type cluster struct {
 	judgedUntil time.Time
 	// pastFaults are the times of the latest faults that were reported, and whose facts are gone.
 	pastFaults []Period
+	// pastCalls has one sign for all the calls of each of the latest webhook incidents that were reported.
+	pastCalls signList
 }
 
 // traffic says when a server had any request, and when it served one well.

@@ -129,6 +129,7 @@ func (a *Analyzer) settleCluster(name string, stale expiry, due func(*Incident, 
 			s.settled = true
 		}
 		c.rememberFault(incident)
+		c.rememberCalls(incident)
 		a.report(name, incident, facts)
 		return true
 	})

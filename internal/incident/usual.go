@@ -17,13 +17,22 @@ func (c *cluster) markUsual() {
 
 // markUsualCalls marks the failed calls of a webhook that has them for long, and holds up no lease.
 func (c *cluster) markUsualCalls() {
-	failed := c.signs.of(WebhookFailed, WebhookAudited, WebhookBlamed)
+	failed := append(c.signs.of(WebhookFailed, WebhookAudited, WebhookBlamed), c.pastCalls...)
 	for _, b := range findBursts(failed, familyOfSign, lastingWebhook, 1) {
 		isUsual := b.Duration() >= lastingWebhook && !c.mayHoldLease(b.facts[0].Name, b.Period)
 		for _, s := range b.facts {
 			s.isUsual = isUsual
 		}
 	}
+}
+
+// rememberCalls keeps the time of a webhook's incident that is reported, since its next calls may be too few to show how long it has failed.
+func (c *cluster) rememberCalls(i *Incident) {
+	if i.family.webhook == "" || i.touchesLease() {
+		return
+	}
+	c.pastCalls = slices.DeleteFunc(c.pastCalls, func(s *Sign) bool { return !s.near(i.Period, reach) })
+	c.pastCalls = append(c.pastCalls, &Sign{Fact: Fact{Period: i.Period}, Name: i.family.webhook})
 }
 
 // mayHoldLease takes the time from a webhook's first failed call to its last.

@@ -2,12 +2,15 @@ package incident_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -88,16 +91,34 @@ func TestAWebhookThatHangsAllDayStillExplainsOtherWrites(t *testing.T) {
 	}.check(t)
 }
 
+func webhookDown(uri string, apart, from, to time.Duration) string {
+	return throughout(logtest.Event{URI: uri, Status: 500, Message: hookIsDown}, apart, from, to)
+}
+
+// lossBesideWebhook goes with gaveUpAt(12 s). The holder still reads its lease, so nothing shows why it gave up.
+func lossBesideWebhook() string {
+	reads := repeated(5, 2*second, logtest.Event{Verb: "get", Start: 2 * second})
+	return busy(-2*time.Minute, time.Minute) + renewing(-20*second, 0) + reads + webhookDown(configMap, 2*second, 0, 12*second)
+}
+
 func TestAWebhookThatFailsNowAndThenAllDayTakesNoLoss(t *testing.T) {
-	down := func(apart, from, to time.Duration) string {
-		return throughout(logtest.Event{URI: configMap, Status: 500, Message: hookIsDown}, apart, from, to)
-	}
-	// The holder still reads its lease, so nothing shows why it gave up.
-	lost := busy(-2*time.Minute, time.Minute) + renewing(-20*second, 0) + repeated(5, 2*second, logtest.Event{Verb: "get", Start: 2 * second}) + down(2*second, 0, 12*second)
+	before := webhookDown(configMap, 20*second, -time.Minute, -20*second)
 	scenarios{
-		"only now":        {logs(lost, gaveUpAt(12*second)), "critical webhook webhook lost"},
-		"and long before": {logs(lost+down(20*second, -time.Minute, -20*second), gaveUpAt(12*second)), "major webhook webhook; critical unknown lost"},
+		"only now":        {logs(lossBesideWebhook(), gaveUpAt(12*second)), "critical webhook webhook lost"},
+		"and long before": {logs(lossBesideWebhook()+before, gaveUpAt(12*second)), "major webhook webhook; critical unknown lost"},
 	}.check(t)
+}
+
+func TestLiveRemembersHowLongAWebhookHasFailed(t *testing.T) {
+	for uri, want := range map[string]string{configMap: incident.Unknown, logtest.LeasePath("a", "other"): "webhook"} {
+		logs := replay{}
+		logs.add(logtest.Decode(lossBesideWebhook()+webhookDown(uri, second, -60*second, -55*second)), "cp-1", "audit")
+		logs.add(logtest.Decode(gaveUpAt(12*second)), "worker-1", "holder")
+		found := logs.run(func(w *watched, now time.Time) { w.Settle(now, liveWait) }).found
+		lost := slices.DeleteFunc(found, func(i *incident.Incident) bool { return i.Gravity().Lost == 0 })
+		require.Len(t, lost, 1, uri)
+		assert.Equal(t, want, lost[0].Cause.Name, uri)
+	}
 }
 
 func TestListsThatAreSlowAllDayDoNotClearAWebhook(t *testing.T) {
