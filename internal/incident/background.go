@@ -20,7 +20,7 @@ const (
 	loopRate = 5
 )
 
-// loop is a kind of request that keeps failing while its server serves others.
+// loop is a kind of request that keeps failing while its server serves others. Its status is zero if only time-out lines show it.
 type loop struct {
 	resource string
 	status   int
@@ -32,7 +32,13 @@ func loopOf(r *Request) family {
 
 // markLoops leaves out what failed while its server served nothing, since that belongs to a fault.
 func (c *cluster) markLoops() {
-	failed := filter(c.requests, func(r *Request) bool { return r.mayLoop() && c.servedAt(r.Writer, r.End) })
+	var failed []*Request
+	for _, r := range c.requests {
+		r.inLoop = false
+		if r.mayLoop() && c.mayHaveServedAt(r.Writer, r.End) {
+			failed = append(failed, r)
+		}
+	}
 	for _, b := range findBursts(failed, loopOf, loopGap, 1) {
 		open, whole := openTime(b.facts)
 		isFlood := open >= floodAt*whole || float64(len(b.facts)) > loopRate*whole.Seconds()
@@ -44,15 +50,16 @@ func (c *cluster) markLoops() {
 
 // mayLoop leaves out what has a verdict or a cause of its own, and the writes that waited, as they do in a fault.
 func (r *Request) mayLoop() bool {
-	if r.Status == 0 || !r.wasRefused() {
+	if r.Status == 0 && !r.Estimated() || !r.wasRefused() || !r.counts() {
 		return false
 	}
-	return !r.kind.locks && !r.WebhookDown && (r.isRead() || !r.IsSlow())
+	return !r.kind.locks && !r.WebhookDown && (r.isRead() || !r.mayHaveWaited())
 }
 
-func (c *cluster) servedAt(server *Writer, at time.Time) bool {
+// mayHaveServedAt is true too where no log has every request. A fault would then still take the loop in.
+func (c *cluster) mayHaveServedAt(server *Writer, at time.Time) bool {
 	t := c.traffic[server]
-	return t != nil && len(t.serving.in(Instant(at))) > 0
+	return t == nil || len(t.serving.in(Instant(at))) > 0
 }
 
 func (i *Incident) isLoop() bool {
@@ -93,6 +100,12 @@ func (i *Incident) touchesLease() bool {
 // loopDiagnosis says what is known of a loop that has no cause.
 func (s *scene) loopDiagnosis() *Diagnosis {
 	l := s.family.loop
+	if l.status == 0 {
+		left := claim(linesOf(s.Requests), "%s of %s timed out or were given up, one after another.", plaintext.Count(len(s.Requests), "read"), l.resource)
+		return &Diagnosis{Evidence: []Claim{left}, Advice: []string{
+			"A client that hangs up early causes these lines too. The audit log shows who sent the requests, and how long they took.",
+		}}
+	}
 	kept := claim(linesOf(s.Requests), "%s for %s got %d %s, while the server served others.",
 		plaintext.Count(len(s.Requests), "request"), l.resource, l.status, http.StatusText(l.status))
 	return &Diagnosis{Evidence: []Claim{kept}, Advice: []string{

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/logtest"
@@ -19,6 +20,15 @@ var badPatch = logtest.Event{Verb: "patch", URI: "/apis/apps/v1/namespaces/a/dep
 // looping repeats the event for just long enough to be a loop.
 func looping(e logtest.Event) string {
 	return throughout(e, 2*second, 0, 2*time.Minute)
+}
+
+// readsGivenUp are the time-out lines of two minutes.
+func readsGivenUp(apart time.Duration) string {
+	var lines strings.Builder
+	for at := time.Duration(0); at <= 2*time.Minute; at += apart {
+		lines.WriteString(timeoutLines(at, "GET", configMap, ""))
+	}
+	return lines.String()
 }
 
 func TestALoopJoinsNoFaults(t *testing.T) {
@@ -41,22 +51,32 @@ func TestALoopJoinsNoFaults(t *testing.T) {
 	for at := time.Duration(0); at <= 122*second; at += 2 * second {
 		timeouts += abortLine(at, "GET", configMap, fmt.Sprintf("00000000-0000-4000-8000-%012x", int64(at)))
 	}
+	var blocks string
+	for at := time.Duration(0); at <= 122*second; at += 2 * second {
+		update := logtest.Print(logtest.Request{Path: configMap, Agent: "a", Start: at, Took: second, TimedOut: true, Step: "About to write a response"})
+		blocks += strings.NewReplacer("Update", "Get", "PUT", "GET").Replace(update)
+	}
 	scenarios{
-		"two minutes":                {logs(served+looping(badPatch), syncs), apart},
-		"less":                       {logs(served+throughout(badPatch, 2*second, 0, 118*second), syncs), joined},
-		"a pause of 30 s":            {logs(served+paused(30*second), syncs), apart},
-		"a longer pause":             {logs(served+paused(30*second+ms), syncs), joined + "; " + joined},
-		"under five a second":        {logs(served+throughout(badPatch, 201*ms, 0, 121*second), syncs), apart},
-		"over five":                  {logs(served+throughout(badPatch, 200*ms, 0, 121*second), syncs), joined},
-		"two kinds of status":        {logs(served+halves(otherStatus), syncs), joined},
-		"two resources":              {logs(served+halves(otherResource), syncs), joined},
-		"nothing else is served":     {logs(looping(badPatch), syncs), joined},
-		"writes that wait":           {logs(served+looping(slowWrite), syncs), joined},
-		"LISTs that wait, no flood":  {logs(served+looping(tooNew), syncs), apart},
-		"too rare to be an incident": {logs(served+throughout(badPatch, 6*second, 0, 3*time.Minute), syncs), disk + "; " + disk},
-		"a lease's failures":         {logs(served+looping(logtest.Event{Status: 500}), syncs), "critical unknown likely_lost"},
-		"five LISTs open at a time":  {logs(served + throughout(tooNew, 500*ms, 0, 2*time.Minute)), "major overload client"},
-		"time-outs with no status":   {logs(served+timeouts, syncs), joined},
+		"reads that are known to have waited": {logs(logtest.Line(0, "started")+blocks, syncs), disk},
+		"two minutes":                         {logs(served+looping(badPatch), syncs), apart},
+		"less":                                {logs(served+throughout(badPatch, 2*second, 0, 118*second), syncs), joined},
+		"a pause of 30 s":                     {logs(served+paused(30*second), syncs), apart},
+		"a longer pause":                      {logs(served+paused(30*second+ms), syncs), joined + "; " + joined},
+		"under five a second":                 {logs(served+throughout(badPatch, 201*ms, 0, 121*second), syncs), apart},
+		"over five":                           {logs(served+throughout(badPatch, 200*ms, 0, 121*second), syncs), joined},
+		"two kinds of status":                 {logs(served+halves(otherStatus), syncs), joined},
+		"two resources":                       {logs(served+halves(otherResource), syncs), joined},
+		"nothing else is served":              {logs(looping(badPatch), syncs), joined},
+		"writes that wait":                    {logs(served+looping(slowWrite), syncs), joined},
+		"LISTs that wait, no flood":           {logs(served+looping(tooNew), syncs), apart},
+		"too rare to be an incident":          {logs(served+throughout(badPatch, 6*second, 0, 3*time.Minute), syncs), disk + "; " + disk},
+		"a lease's failures":                  {logs(served+looping(logtest.Event{Status: 500}), syncs), "critical unknown likely_lost"},
+		"five LISTs open at a time":           {logs(served + throughout(tooNew, 500*ms, 0, 2*time.Minute)), "major overload client"},
+		"time-outs with no status":            {logs(served+timeouts, syncs), apart},
+		"and no audit log":                    {logs(timeouts, syncs), apart},
+		"and a server that serves none":       {logs(busy(-time.Minute, -50*second)+timeouts, syncs), joined},
+		"time-outs of writes":                 {logs(strings.ReplaceAll(timeouts, "GET", "PUT"), syncs), joined},
+		"two lines for each, three a second":  {logs(readsGivenUp(333*ms), syncs), apart},
 	}.check(t)
 
 	another := logtest.Event{URI: configMap, Agent: "other", Start: time.Minute, Took: 3 * second}
@@ -71,11 +91,12 @@ func TestALoopIsPartOfAFaultThatLastsForMostOfIt(t *testing.T) {
 	other.URI = configMap
 	hook := logtest.Event{URI: configMap, Status: 500, Message: hookIsDown}
 	scenarios{
-		"a full database":         {logs(served + looping(full) + looping(other)), "major etcd_no_space"},
-		"errors for half of it":   {logs(served+looping(badPatch), etcdErrors(59, second, "too many requests")), "major storage"},
-		"for less":                {logs(served+looping(badPatch), etcdErrors(58, second, "too many requests")), "major storage; major unknown"},
-		"a webhook is no such":    {logs(served + looping(hook) + looping(badPatch)), "major webhook webhook; major unknown"},
-		"a fault at another time": {logs(served+throughout(badPatch, 20*second, 0, 2*time.Minute)+throughout(badPatch, 100*ms, second, 2*second), slowSyncAt(time.Minute)), "major unknown; major etcd_slow_disk etcd_member"},
+		"a full database":                {logs(served + looping(full) + looping(other)), "major etcd_no_space"},
+		"errors for half of it":          {logs(served+looping(badPatch), etcdErrors(59, second, "too many requests")), "major storage"},
+		"for less":                       {logs(served+looping(badPatch), etcdErrors(58, second, "too many requests")), "major storage; major unknown"},
+		"time-outs beside etcd's errors": {logs(readsGivenUp(2*second) + etcdErrors(100, second, "too many requests")), "major storage"},
+		"a webhook is no such":           {logs(served + looping(hook) + looping(badPatch)), "major webhook webhook; major unknown"},
+		"a fault at another time":        {logs(served+throughout(badPatch, 20*second, 0, 2*time.Minute)+throughout(badPatch, 100*ms, second, 2*second), slowSyncAt(time.Minute)), "major unknown; major etcd_slow_disk etcd_member"},
 		"a webhook's failures lengthen no loop": {
 			logs(served+looping(hook)+throughout(logtest.Event{URI: configMap, Status: 500}, second, 10*second, 20*second), slowSyncAt(10*second)),
 			"major webhook webhook; major etcd_slow_disk etcd_member",
@@ -90,6 +111,10 @@ func TestALoopSaysWhatFailed(t *testing.T) {
 	found := analyse(busy(0, 2*time.Minute) + looping(badPatch))
 	assert.Equal(t, "61 requests for deployments got 500 Internal Server Error, while the server served others.", found[0].Evidence[0].Says)
 	assert.Contains(t, found[0].Advice[0], "responseStatus.message")
+
+	found = analyse(readsGivenUp(2 * second))
+	assert.Equal(t, "61 reads of configmaps timed out or were given up, one after another.", found[0].Evidence[0].Says)
+	assert.Contains(t, found[0].Advice[0], "hangs up early")
 }
 
 func TestALongFailingWebhookExplainsNothingElse(t *testing.T) {
@@ -125,6 +150,16 @@ func TestLiveKeepsALoopApartFromFaults(t *testing.T) {
 		}
 	}
 	assert.Equal(t, want, outlines(faults))
+}
+
+func TestALoopIsTakenBackIfALateAuditLogShowsNothingServed(t *testing.T) {
+	w, now := newWatched(), logtest.Noon.Add(2*time.Minute)
+	onServer("cp-1", logtest.Decode(readsGivenUp(2*second))).Feed(w.Analyzer, now)
+	w.Settle(now, liveWait)
+	onServer("cp-1", logtest.Decode(busy(-time.Minute, -50*second))).Feed(w.Analyzer, now)
+	w.Flush()
+	require.Len(t, w.found, 1)
+	assert.Equal(t, "The logs do not show where the time went.", w.found[0].Evidence[0].Says)
 }
 
 func TestNoCutChangesTheFaultsBesideALoop(t *testing.T) {

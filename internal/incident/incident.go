@@ -55,7 +55,6 @@ type family struct {
 func (c *cluster) analyse(rules *leaseRules) (incidents []*Incident, unjudged []string) {
 	slices.SortFunc(c.signs, func(a, b *Sign) int { return cmp.Or(a.End.Compare(b.End), cmp.Compare(a.ID, b.ID)) })
 	slices.SortFunc(c.requests, byStart) // once here, so that each later sort has little to move
-	c.markLoops()
 	troubles := c.serverTroubles(rules)
 
 	slices.SortFunc(c.requests, byStart)

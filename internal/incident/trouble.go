@@ -31,13 +31,17 @@ func (c *cluster) serverTroubles(rules *leaseRules) (troubles []*Incident) {
 		writers[w.ID] = w
 	}
 
-	for _, id := range slices.Sorted(maps.Keys(writers)) {
-		server := writers[id]
-		requests := requestsOf[server]
+	for server, requests := range requestsOf {
 		estimateStarts(requests, rules)
 		slices.SortFunc(requests, byStart)
 		mergeWithoutIDs(requests)
 		explainByNearbyLines(requests, signsOf[server])
+	}
+	c.markLoops()
+
+	for _, id := range slices.Sorted(maps.Keys(writers)) {
+		server := writers[id]
+		requests := requestsOf[server]
 		for _, o := range c.findOutages(server, requests, signsOf[server]) {
 			troubles = append(troubles, o.trouble())
 		}
