@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -25,7 +26,7 @@ func writeAuditLog(b *testing.B, name string, period time.Duration, size float64
 	b.Helper()
 	text := logtest.Read(b, name)
 	one := logtest.Decode(text)
-	path, copies := writeLong(b, "audit.log", text, period, size)
+	path, copies := writeLong(b, filepath.Join(b.Name(), "audit.log"), text, period, size)
 	return corpus{
 		path: path, bytes: float64(copies * len(text)),
 		records: float64(copies * len(one.Records)), spans: float64(copies * len(one.Spans)),
