@@ -73,7 +73,7 @@ func (c *klogConnector) take(shares []*share) (parcel, error) {
 	}
 	p := make(parcel, 0, len(shares))
 	for _, s := range shares {
-		out := c.outbox.recallShare(s)
+		out := c.outbox.recall(s)
 		if out == nil {
 			out = c.streams.decode(s)
 		}

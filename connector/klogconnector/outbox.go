@@ -70,16 +70,13 @@ func (box *outbox) isNew(s *share) bool {
 	return inParcel < 0 && box.findAwaited(s.id()) < 0
 }
 
-// recallShare is recall, but hashes the share only while a retry is expected.
-func (box *outbox) recallShare(s *share) *output {
+// recall returns what is left to deliver of a share that passes for a retry, and nil for any other.
+func (box *outbox) recall(s *share) *output {
+	// Hashing is costly, so it is left out while no retry is expected.
 	if len(box.refused)+len(box.awaited) == 0 {
 		return nil
 	}
-	return box.recall(s.id())
-}
-
-// recall returns what is left to deliver of a share that passes for a retry, and nil for any other.
-func (box *outbox) recall(id shareID) *output {
+	id := s.id()
 	if inParcel, at := box.findRefused(id); inParcel >= 0 {
 		out := box.refused[inParcel][at]
 		box.refused[inParcel] = slices.Delete(box.refused[inParcel], at, at+1)
