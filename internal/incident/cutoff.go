@@ -17,15 +17,16 @@ func blameCallsCutOff(requests []*Request, signs signList) {
 	if len(hung) == 0 {
 		return
 	}
+	hookOf := func(r *Request) string { return cmp.Or(r.heldBy(), hung.cutOffWith(r)) }
 	// A webhook's rules go by resource, so it holds up most of the writes to one, or none.
 	for _, b := range findBursts(filter(requests, (*Request).mayHaveHung), byResource, failureGap, 1) {
-		hookOf := func(r *Request) string { return cmp.Or(r.heldBy(), hung.cutOffWith(r)) }
 		usual := mostCommon(b.facts, hookOf)
 		if len(usual)*2 <= len(b.facts) {
 			continue
 		}
+		hook := hookOf(usual[0])
 		for _, r := range usual {
-			r.nearHook = hookOf(r)
+			r.nearHook = hook
 		}
 	}
 }

@@ -42,15 +42,14 @@ func (c *cluster) mayHoldLease(webhook string, failing Period) bool {
 	surelyFailing := Period{failing.Start, failing.End.Add(-longestCall)}
 	return slices.ContainsFunc(c.requestsIn(Period{failing.Start.Add(-longestCall), failing.End}), func(r *Request) bool {
 		lease, isLease := r.lease()
-		switch {
-		case !isLease:
+		if !isLease {
 			return false
-		case familyOf(r).webhook != "":
-			return familyOf(r).webhook == webhook
-		default:
-			// The audit event of a write that was given up names no webhook. But a renewal shows that this one lets the lease pass.
-			return r.Audited && r.mayHaveHung() && !c.wasRenewedIn(lease, surelyFailing)
 		}
+		if named := familyOf(r).webhook; named != "" {
+			return named == webhook
+		}
+		// The audit event of a write that was given up names no webhook. But a renewal shows that this one lets the lease pass.
+		return r.Audited && r.mayHaveHung() && !c.wasRenewedIn(lease, surelyFailing)
 	})
 }
 
