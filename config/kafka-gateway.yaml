@@ -19,7 +19,7 @@ processors:
     wait_for_result: true
     queue_size: 1000
     num_consumers: 4
-    batch: {flush_timeout: 2ms, sizer: bytes, min_size: 100_000}
+    batch: {flush_timeout: 1ms, sizer: bytes, min_size: 100_000}
   # Undoes transform/key_by_cluster of kafka-agent.yaml.
   transform/resource:
     error_mode: ignore
