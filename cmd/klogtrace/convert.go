@@ -47,6 +47,7 @@ func newConvertCommand(c console) *cobra.Command {
 	flags.StringVar(&f.out, "out", "", "write traces.jsonl and logs.jsonl into `DIR`, or with - their lines to standard output (default: "+defaultOut+", unless --otlp is given)")
 	flags.StringToStringVar(&f.resource, "resource", nil, "set `KEY=VALUE` on the resource (repeatable)")
 	flags.StringVar(&f.steps, "steps", string(telemetry.StepSpans), "make a block's steps `spans|events`")
+	flags.BoolVar(&in.keepObjects, "keep-objects", false, "keep the objects of requests and responses in each record's body; they can hold Secrets and tokens")
 	flags.BoolVar(&f.shift, "shift-to-now", false, "move the log so that it ends now, with new ids: Loki refuses old lines, and Tempo's search misses old spans")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if err := in.check(paths); err != nil {

@@ -27,7 +27,9 @@ type input struct {
 
 	timezone string
 	clock    wallclock.Settings
-	logs     []*savedlog.Log
+	// keepObjects is set by convert alone.
+	keepObjects bool
+	logs        []*savedlog.Log
 	// series holds the same logs, each with its rotated files.
 	series []savedlog.Series
 	stats  decode.Stats
@@ -143,7 +145,7 @@ func (in *input) read(ctx context.Context, next func() *telemetry.Batch, send fu
 	for _, series := range in.series {
 		log, batch := series[0], next()
 		options := decode.Options{
-			Clock: in.clock,
+			Clock: in.clock, KeepObjects: in.keepObjects,
 			Emit: func(e *decode.Entry) {
 				if batch.Add(e); batch.Full() {
 					send(log, batch)

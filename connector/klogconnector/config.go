@@ -17,6 +17,8 @@ type Config struct {
 	Year int `mapstructure:"year"`
 	// Steps is "spans" or "events".
 	Steps string `mapstructure:"steps"`
+	// KeepObjects leaves in each body the objects of requests and responses, and the errors that quote them.
+	KeepObjects bool `mapstructure:"keep_objects"`
 	// ForceFlushPeriod is how long an unfinished block waits for its rest.
 	ForceFlushPeriod time.Duration `mapstructure:"force_flush_period"`
 

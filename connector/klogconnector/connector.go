@@ -46,7 +46,7 @@ func newKlogConnector(set component.TelemetrySettings, config *Config) (*klogCon
 		return nil, err
 	}
 	c := &klogConnector{logger: set.Logger, own: own, steps: decoding.Steps}
-	c.streams = &streamSet{logger: set.Logger, attributes: config.SourceAttributes, decoding: decoding, counts: &c.counts, byKey: map[string]*serverStream{}}
+	c.streams = &streamSet{logger: set.Logger, config: config, decoding: decoding, counts: &c.counts, byKey: map[string]*serverStream{}}
 	c.outbox.counts = &c.counts
 	return c, nil
 }

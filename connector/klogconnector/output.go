@@ -1,6 +1,7 @@
 package klogconnector
 
 import (
+	"strconv"
 	"strings"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
+	"github.com/klogtrace/klogtrace/internal/format/secret"
 	"github.com/klogtrace/klogtrace/internal/format/unwrap"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
@@ -122,6 +124,9 @@ func (out *output) appendRecords(logs plog.Logs) {
 				passed = o.record
 			} else {
 				inherit(record, o.record)
+				if e.Cleaned {
+					record.Attributes().RemoveIf(repeatsSecret)
+				}
 				telemetry.FillRecord(record, e, "")
 			}
 		}
@@ -130,7 +135,7 @@ func (out *output) appendRecords(logs plog.Logs) {
 
 // isUnchanged reports whether the entry is no klog, and is all that its record holds.
 func isUnchanged(e *decode.Entry, o origin) bool {
-	if !e.Unparsed() || e.Part > 0 {
+	if !e.Unparsed() || e.Part > 0 || e.Cleaned {
 		return false
 	}
 	if e.Body == "" {
@@ -159,4 +164,13 @@ func inherit(record, from plog.LogRecord) {
 	record.SetSpanID(from.SpanID())
 	record.SetFlags(from.Flags())
 	record.SetEventName(from.EventName())
+}
+
+// repeatsSecret finds the attributes into which a shipper has parsed or copied the body.
+func repeatsSecret(key string, value pcommon.Value) bool {
+	text := value.AsString()
+	if value.Type() != pcommon.ValueTypeMap {
+		text = strconv.Quote(text)
+	}
+	return secret.IsInMember(key, text)
 }

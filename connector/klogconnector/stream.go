@@ -15,6 +15,7 @@ import (
 	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
 	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
+	"github.com/klogtrace/klogtrace/internal/format/secret"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
 
@@ -47,18 +48,16 @@ type serverStream struct {
 	part  *part
 }
 
-func newServerStream(key string, resource pcommon.Resource, clock wallclock.Settings, logger *zap.Logger) *serverStream {
+func newServerStream(key string, resource pcommon.Resource, options decode.Options, logger *zap.Logger) *serverStream {
 	s := &serverStream{key: key, resource: pcommon.NewResource()}
 	resource.CopyTo(s.resource)
-	var names decode.Names
 	if container, ok := resource.Attributes().Get(attr.K8sContainerName); ok {
-		names.Container = container.AsString()
+		options.Names.Container = container.AsString()
 	}
-	s.decoder = decode.New(decode.Options{
-		Clock: clock, Names: names, Hint: s.hint,
-		Emit: func(e *decode.Entry) { s.part.add(e, s.origin(e.Origin)) },
-		Warn: func(w decode.Warning) { logger.Warn("Check the log: "+w.String(), zap.String("source", key)) },
-	})
+	options.Hint = s.hint
+	options.Emit = func(e *decode.Entry) { s.part.add(e, s.origin(e.Origin)) }
+	options.Warn = func(w decode.Warning) { logger.Warn("Check the log: "+w.String(), zap.String("source", key)) }
+	s.decoder = decode.New(options)
 	return s
 }
 
@@ -113,7 +112,7 @@ func (s *serverStream) textOf(body pcommon.Value) (string, bool) {
 		_, hasTime := body.Map().Get("ts")
 		_, hasMessage := body.Map().Get("msg")
 		text := body.AsString()
-		return text, hasTime && hasMessage || audit.Starts(text)
+		return text, hasTime && hasMessage || audit.Starts(text) || secret.IsIn(text)
 	}
 	if body.Type() != pcommon.ValueTypeStr && body.Type() != pcommon.ValueTypeBytes {
 		return "", false
@@ -132,7 +131,7 @@ func (s *serverStream) textOf(body pcommon.Value) (string, bool) {
 			return text, true
 		}
 	}
-	return text, klog.IndexHeader(text) >= 0 || s.decoder.Awaits(text)
+	return text, klog.IndexHeader(text) >= 0 || s.decoder.Awaits(text) || secret.IsIn(text)
 }
 
 func bodyText(body pcommon.Value) string {

@@ -12,6 +12,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/klogtrace/klogtrace/internal/collector/settings"
+	"github.com/klogtrace/klogtrace/internal/decode"
 )
 
 const (
@@ -22,10 +23,10 @@ const (
 
 // streamSet routes records to the decoder of their source. It is not safe for concurrent use.
 type streamSet struct {
-	logger     *zap.Logger
-	attributes []string
-	decoding   settings.Decoding
-	counts     *counts
+	logger   *zap.Logger
+	config   *Config
+	decoding settings.Decoding
+	counts   *counts
 
 	byKey map[string]*serverStream
 	held  int
@@ -62,7 +63,7 @@ func (set *streamSet) decode(from *share) *output {
 }
 
 func (set *streamSet) appendKey(key []byte, attrs pcommon.Map) []byte {
-	for _, name := range set.attributes {
+	for _, name := range set.config.SourceAttributes {
 		key = append(key, ';')
 		if value, ok := attrs.Get(name); ok {
 			text := value.AsString()
@@ -76,7 +77,7 @@ func (set *streamSet) appendKey(key []byte, attrs pcommon.Map) []byte {
 func (set *streamSet) stream(key string, resource pcommon.Resource) *serverStream {
 	s := set.byKey[key]
 	if s == nil {
-		s = newServerStream(key, resource, set.decoding.Clock, set.logger)
+		s = newServerStream(key, resource, decode.Options{Clock: set.decoding.Clock, KeepObjects: set.config.KeepObjects}, set.logger)
 		set.byKey[key] = s
 	}
 	return s

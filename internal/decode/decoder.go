@@ -19,6 +19,10 @@ import (
 type Options struct {
 	Clock wallclock.Settings
 	Names Names
+	// KeepObjects leaves in each Body the objects of requests and responses, and the errors that quote them.
+	KeepObjects bool
+	// AsLines makes each Body the record as it was written, with its header, for another Decoder to read.
+	AsLines bool
 	// Hint looks ahead in the log; see Survey. It is called at most once, and only if needed.
 	Hint func() wallclock.Hint
 	// Emit receives each entry. The entry, its pairs and its event are valid only during the call.
@@ -38,6 +42,8 @@ type Decoder struct {
 	// entry and event are lent to Emit.
 	entry Entry
 	event audit.Event
+	// inObject says that the last record ended inside a secret, so that text in no known format is its rest.
+	inObject bool
 
 	stats Stats
 	watch watch
@@ -99,8 +105,8 @@ func (d *Decoder) Tick(patience int) { d.framer.Tick(patience) }
 // Settle sends on each record that shows no sign of further lines.
 func (d *Decoder) Settle() { d.framer.Settle() }
 
-// Awaits reports whether text could be the rest of a record that is held.
-func (d *Decoder) Awaits(text string) bool { return d.framer.Awaits(text) }
+// Awaits reports whether text could be the rest of a record that is held, or of an event that was cut.
+func (d *Decoder) Awaits(text string) bool { return d.inObject || d.framer.Awaits(text) }
 
 // Held returns about how many bytes are waiting for the rest of their record.
 func (d *Decoder) Held() int { return d.framer.Held() }
@@ -168,15 +174,16 @@ func (d *Decoder) record(r *frame.Record) {
 	e := &d.entry
 	if r.Rest && h.long.Part > 0 {
 		*e = h.long
-		e.Body, e.Origin = text, r.Origin
+		e.Origin = r.Origin
 		e.Part++
+		d.cleanRest(e, text)
 	} else {
 		pairs := e.Pairs[:0]
 		*e = Entry{} // a literal with fields would be built elsewhere, and copied
-		e.Source, e.Origin, e.Body, e.Escaped, e.Pairs = h.name, r.Origin, text, r.Escaped, pairs
-		d.parse(h, r, e)
+		e.Source, e.Origin, e.Escaped, e.Pairs = h.name, r.Origin, r.Escaped, pairs
+		d.cleanAndParse(h, r, e, text)
 		d.count(e)
-		if r.More || len(e.Body) > MaxBody {
+		if r.More || len(e.Body) > d.maxBody() {
 			e.Part = 1
 		}
 		if r.More || e.Part > 0 && e.Event == nil { // a large event is ordinary
@@ -189,7 +196,7 @@ func (d *Decoder) record(r *frame.Record) {
 // emit sends on e, in parts if it is long.
 func (d *Decoder) emit(h *writerHistory, e *Entry) {
 	for rest := e.Body; ; {
-		e.Body, rest = cutPart(rest)
+		e.Body, rest = cutPart(rest, d.maxBody())
 		d.stats.Records++
 		d.options.Emit(e)
 		if e.Part == 0 {
@@ -207,15 +214,22 @@ func (d *Decoder) emit(h *writerHistory, e *Entry) {
 	}
 }
 
+func (d *Decoder) maxBody() int {
+	if d.options.AsLines {
+		return maxLineBody
+	}
+	return MaxBody
+}
+
 // cutPart cuts at a line break if there is one near, so that a search for a line still finds it.
-func cutPart(text string) (part, rest string) {
-	if len(text) <= MaxBody {
+func cutPart(text string, size int) (part, rest string) {
+	if len(text) <= size {
 		return text, ""
 	}
-	if at := strings.LastIndexByte(text[:MaxBody+1], '\n'); at > MaxBody/2 {
+	if at := strings.LastIndexByte(text[:size+1], '\n'); at > size/2 {
 		return text[:at], text[at+1:]
 	}
-	part = plaintext.Clip(text, MaxBody)
+	part = plaintext.Clip(text, size)
 	return part, text[len(part):]
 }
 

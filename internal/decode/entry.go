@@ -14,6 +14,9 @@ import (
 // MaxBody is the longest body of an Entry. It leaves room under Loki's 256 KB line.
 const MaxBody = 240 << 10
 
+// maxLineBody is the same with Options.AsLines. It leaves room under Kafka's 1 MB message.
+const maxLineBody = 800 << 10
+
 // Entry is one log record, with the block that it holds, if any. All its text is valid UTF-8.
 type Entry struct {
 	// Source names the writer, where a wrapper does. Origin is frame.Line's.
@@ -35,6 +38,9 @@ type Entry struct {
 	Body string
 	// Escaped says that Body does not stand in the input byte for byte.
 	Escaped bool
+	// Cleaned says that a secret was left out of Body. Its first Intact bytes come before that.
+	Cleaned bool
+	Intact  int
 	// Part counts, from 1, the parts of a record longer than MaxBody. Only the first is parsed.
 	Part    int
 	Pairs   []klog.Pair

@@ -167,16 +167,21 @@ func TestLargeEventKeepsItsSpanAndItsSecret(t *testing.T) {
 		got := logtest.Decode(log)
 		assert.Empty(t, got.Warnings, log[:100])
 		require.Len(t, got.Spans, 1)
-		assert.Contains(t, []int{1000, 16 << 20}, len(strings.Join(got.Bodies(), "")))
-		for i := range got.Records {
-			got.Records[i].Body = ""
-		}
+		assert.Len(t, got.Records, 1)
 		assert.NotContains(t, fmt.Sprint(got.Output), "hunter2")
+
+		kept := logtest.Run{KeepObjects: true}.Decode(log)
+		assert.Contains(t, []int{1000, 16 << 20}, len(strings.Join(kept.Bodies(), "")))
+		for i := range kept.Records {
+			kept.Records[i].Body = ""
+		}
+		assert.NotContains(t, fmt.Sprint(kept.Output), "hunter2")
 	}
 
 	got := logtest.Decode(ofSize(16<<20+1) + someEvents())
 	assert.Len(t, got.Spans, 2)
 	assert.Equal(t, []decode.Warning{decode.UnreadableEvent}, got.Warnings)
+	assert.NotContains(t, fmt.Sprint(got.Output), "hunter2")
 }
 
 func TestUnreadableEventIsAPlainRecord(t *testing.T) {

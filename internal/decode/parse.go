@@ -7,7 +7,6 @@ import (
 
 	"github.com/klogtrace/klogtrace/internal/decode/frame"
 	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
-	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
 	"github.com/klogtrace/klogtrace/internal/format/message"
 	"github.com/klogtrace/klogtrace/internal/format/traceblock"
@@ -29,7 +28,8 @@ func (d *Decoder) parse(h *writerHistory, r *frame.Record, e *Entry) {
 		if said, pairs, ok := klog.AppendPairs(e.Pairs, text); ok {
 			text, e.Pairs, structured = said, pairs, true
 		}
-	} else if audit.Starts(text) && d.parseEvent(h, e) {
+	} else if e.Event != nil {
+		d.placeEvent(h, e)
 		return
 	} else if said, ok := h.parseDated(e, &printed); ok {
 		text, structured = said, len(e.Pairs) > 0

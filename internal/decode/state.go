@@ -11,9 +11,10 @@ import (
 
 // State is all that a Decoder needs to go on where another stopped. It is stored in checkpoints.
 type State struct {
-	Charset charset.Decoder `json:"charset,omitzero"`
-	Held    frame.State     `json:"held,omitzero"`
-	Sources []SourceState   `json:"sources,omitempty"`
+	Charset  charset.Decoder `json:"charset,omitzero"`
+	Held     frame.State     `json:"held,omitzero"`
+	Sources  []SourceState   `json:"sources,omitempty"`
+	InObject bool            `json:"in_object,omitempty"`
 }
 
 // SourceState is what has been learned of one writer.
@@ -27,7 +28,7 @@ type SourceState struct {
 
 // State returns a copy of the Decoder's state.
 func (d *Decoder) State() State {
-	state := State{Charset: d.charset, Held: d.framer.State()}
+	state := State{Charset: d.charset, Held: d.framer.State(), InObject: d.inObject}
 	for _, h := range d.histories {
 		saved := SourceState{Name: h.name, Stream: h.stream, Clock: h.clock.State, Program: h.program}
 		oldest := slices.IndexFunc(h.recent, func(r Request) bool { return h.clock.Last.Sub(r.Printed) <= recentAge })
@@ -44,7 +45,7 @@ func (d *Decoder) State() State {
 
 // Restore puts the Decoder in the given state, whatever it has read before.
 func (d *Decoder) Restore(state State) {
-	d.charset, d.last = state.Charset, nil
+	d.charset, d.inObject, d.last = state.Charset, state.InObject, nil
 	clear(d.histories)
 	for _, saved := range state.Sources {
 		h := d.historyOf(writer{saved.Name, saved.Stream})

@@ -78,7 +78,8 @@ func (w Warning) String() string {
 	case BinaryData:
 		return "some bytes are not UTF-8 text; they are kept, with U+FFFD for what is invalid, unless they are only zeros"
 	case UnreadableEvent:
-		return fmt.Sprintf("an audit event is cut short, lacks its id or times, or is over %d MiB; it goes out as a plain record, with no span", frame.MaxEvent>>20)
+		return fmt.Sprintf("an audit event is cut short, lacks its id or times, or is over %d MiB; it goes out as a plain record, with no span, "+
+			"and with … for what may be its objects", frame.MaxEvent>>20)
 	case NewestFirst:
 		return "the log seems to run newest first, which breaks its blocks; reverse it with tac, or export it oldest first"
 	case WrappedLines:

@@ -52,9 +52,10 @@ func (r *Result) Services() (names []string) {
 
 // Run says how to decode. Its zero value uses the defaults and one write.
 type Run struct {
-	Clock wallclock.Settings
-	Steps telemetry.Steps
-	Names decode.Names
+	Clock       wallclock.Settings
+	Steps       telemetry.Steps
+	Names       decode.Names
+	KeepObjects bool
 	// Feed, if set, writes the text in its own way.
 	Feed func(d *decode.Decoder, text []byte)
 }
@@ -69,11 +70,12 @@ func (run Run) Decode(text string) *Result {
 	var result Result
 	batch := &result.Batch
 	decoder := decode.New(decode.Options{
-		Clock: run.Clock,
-		Names: run.Names,
-		Hint:  func() wallclock.Hint { return decode.Survey(strings.NewReader(text), FileTime) },
-		Emit:  batch.Add,
-		Warn:  func(w decode.Warning) { result.Warnings = append(result.Warnings, w) },
+		Clock:       run.Clock,
+		Names:       run.Names,
+		KeepObjects: run.KeepObjects,
+		Hint:        func() wallclock.Hint { return decode.Survey(strings.NewReader(text), FileTime) },
+		Emit:        batch.Add,
+		Warn:        func(w decode.Warning) { result.Warnings = append(result.Warnings, w) },
 	})
 	if run.Feed == nil {
 		run.Feed = (*decode.Decoder).Write

@@ -40,6 +40,8 @@ type Config struct {
 	Steps string `mapstructure:"steps"`
 	// AuditEvents is "all" or "notable", which keeps as records only the events that kube_stall needs. Empty means "all".
 	AuditEvents string `mapstructure:"audit_events"`
+	// KeepObjects leaves in each body the objects of requests and responses, and the errors that quote them.
+	KeepObjects bool `mapstructure:"keep_objects"`
 	// ForceFlushPeriod is how long an unfinished line or block waits for its rest.
 	ForceFlushPeriod time.Duration `mapstructure:"force_flush_period"`
 

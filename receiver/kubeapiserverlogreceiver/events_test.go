@@ -19,6 +19,7 @@ func TestAuditEventsSetting(t *testing.T) {
 		logtest.Event{}.String() + logtest.Event{URI: pod, Status: 500}.String() + logtest.Event{URI: pod, Took: time.Second, Object: twoParts}.String()
 	for setting, records := range map[string]int{"": 8, "all": 8, "notable": 5} {
 		withHarness(t, func(t *testing.T, h *harness) {
+			h.config.KeepObjects = true
 			h.config.AuditEvents = setting
 			require.NoError(t, h.config.Validate())
 			h.append("0.log", log)

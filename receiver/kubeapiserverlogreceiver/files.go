@@ -133,7 +133,7 @@ func (s *fileSet) decode(ctx context.Context, f *file) {
 // with gives the file's decoder its deferred bytes, calls step, and delivers what came of both.
 func (s *fileSet) with(ctx context.Context, f *file, step func(*decode.Decoder)) {
 	options := decode.Options{
-		Clock: s.decoding.Clock,
+		Clock: s.decoding.Clock, KeepObjects: s.config.KeepObjects,
 		Names: decode.NamesOf(f.path),
 		Hint:  func() wallclock.Hint { return s.hint(ctx, f) },
 		Emit: func(e *decode.Entry) {

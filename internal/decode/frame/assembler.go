@@ -70,7 +70,7 @@ func (f *Framer) assemblerFor(l *Line) *assembler {
 func (a *assembler) begin(l *Line, header *klog.Header, body string) {
 	a.open, a.first = true, l.Text
 	a.record.Line = *l
-	a.record.Header = *header
+	a.record.Header, a.record.Lead = *header, l.Text[:len(l.Text)-len(body)]
 	a.record.More, a.record.Rest = false, false
 	a.record.Text, a.record.Source = body, a.name
 	a.blanks, a.age, a.shape, a.overflowed = 0, 0, unknown, ""
@@ -94,7 +94,7 @@ func (a *assembler) continuesWith(l *Line) bool {
 	case structured:
 		return a.inValue
 	default:
-		return !startsCrash(l.Text) && (!l.Alone || looksLikeContinuation(l.Text))
+		return !StartsCrash(l.Text) && (!l.Alone || looksLikeContinuation(l.Text))
 	}
 }
 
@@ -114,7 +114,7 @@ func (a *assembler) findShape() shape {
 	body := a.record.Text
 	_, _, hasPairs := klog.AppendPairs(nil, body)
 	switch {
-	case a.record.Header.Severity == klog.Fatal, startsCrash(body):
+	case a.record.Header.Severity == klog.Fatal, StartsCrash(body):
 		a.shape = stack
 	case hasPairs:
 		a.shape = structured

@@ -13,22 +13,29 @@ import (
 // etcd takes objects of 1.5 MiB, and an event can hold two of them as JSON.
 const MaxEvent = 16 << 20
 
-// limitOf returns how much of a line is held, by how it starts, in any wrapper.
+// limitOf returns how much of a line is held.
 func limitOf(start []byte) int {
-	const searched = 16 << 10
-	start = start[:min(len(start), searched)]
-	isAudit := bytes.Contains(start, []byte("audit.k8s.io/v1")) || bytes.Contains(start, []byte(`"auditID"`))
-	if isAudit && !klog.HasHeader(string(start)) {
+	if startsEvent(start) {
 		return MaxEvent
 	}
 	return MaxRecord
 }
 
-// startEvent sends on an audit event, which no later line continues.
+// startsEvent knows an event in any wrapper. A header further on in its line is text in one of its objects.
+func startsEvent(start []byte) bool {
+	const searched = 16 << 10
+	start = start[:min(len(start), searched)]
+	isAudit := bytes.Contains(start, []byte("audit.k8s.io/v1")) || bytes.Contains(start, []byte(`"auditID"`))
+	return isAudit && !klog.HasHeader(string(start))
+}
+
+// startEvent sends on an audit event or a piece of one, which no later line continues.
 func (f *Framer) startEvent(l *Line) {
 	f.lined = f.lined || !l.whole
 	f.start(l, &klog.Header{}, l.Text)
-	f.close(f.recent)
+	if !l.cut {
+		f.close(f.recent)
+	}
 }
 
 // document is JSON over many lines, as jq prints it. Only its end can show whether it holds audit events.

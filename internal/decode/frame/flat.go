@@ -3,6 +3,7 @@ package frame
 import (
 	"strings"
 
+	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
 	"github.com/klogtrace/klogtrace/internal/format/traceblock"
 )
@@ -48,7 +49,7 @@ func (f *Framer) routeFlat(l *Line, limit int) int {
 
 // drainFlat routes the records that start before limit in a line that has not ended, and returns their length.
 func (f *Framer) drainFlat(l Line, limit int) int {
-	if !f.startsFlat(l.Text) {
+	if !f.startsFlat(l.Text) || audit.Starts(l.Text) {
 		return 0
 	}
 	return f.routeFlat(&l, limit)

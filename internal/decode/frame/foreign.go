@@ -25,8 +25,8 @@ func startsWithDate(line string) bool {
 	return hasYear && line[4] == line[7] && (line[4] == '-' || line[4] == '/')
 }
 
-// startsCrash reports whether line opens a report of the Go runtime.
-func startsCrash(line string) bool {
+// StartsCrash reports whether line opens a report of the Go runtime.
+func StartsCrash(line string) bool {
 	if strings.HasPrefix(line, "SIG") {
 		signal, _, ok := strings.Cut(line, ": ")
 		return ok && !strings.Contains(signal, " ")

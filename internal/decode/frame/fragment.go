@@ -13,7 +13,8 @@ type fragment struct {
 	buf  []byte
 	age  int
 	// owner is set once the line has passed MaxRecord. Its later pieces go straight to that source's record.
-	owner *assembler
+	owner   *assembler
+	isEvent bool
 }
 
 func (fr *fragment) empty() bool {
@@ -55,7 +56,7 @@ func (f *Framer) drain(fr *fragment) int {
 	}
 	f.route(&l)
 	if a := f.recent; a != nil && a.open && a.record.Rest { // or else it was all padding
-		fr.owner = a
+		fr.owner, fr.isEvent = a, startsEvent(fr.buf)
 	}
 	return n
 }
@@ -78,7 +79,7 @@ func (f *Framer) continueLong(fr *fragment, l *Line) int {
 	rest := Record{Line: *l, Rest: true}
 	rest.Source, rest.Stream = fr.owner.name, fr.owner.stream
 	at := klog.IndexHeader(l.Text)
-	if at >= 0 && (isDamaged(l.Text[:at]) || f.startsFlat(l.Text[at:])) {
+	if at >= 0 && (isDamaged(l.Text[:at]) || !fr.isEvent && f.startsFlat(l.Text[at:])) {
 		rest.Text, fr.owner = l.Text[:at], nil
 	}
 	if rest.Text != "" {

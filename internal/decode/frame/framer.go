@@ -8,6 +8,7 @@ import (
 
 	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
+	"github.com/klogtrace/klogtrace/internal/format/secret"
 	"github.com/klogtrace/klogtrace/internal/format/traceblock"
 	"github.com/klogtrace/klogtrace/internal/format/unwrap"
 )
@@ -46,6 +47,8 @@ type Record struct {
 	Line
 	// Header has no severity if there was none.
 	Header klog.Header
+	// Lead is the header as it was written.
+	Lead string
 	// More says that the record goes on in a later Record; Rest, that this is such a later one.
 	More, Rest bool
 }
@@ -146,7 +149,7 @@ func (f *Framer) route(l *Line) {
 			f.startBareBlock(l, marker)
 			return
 		}
-		if !l.cut && audit.Starts(l.Text) {
+		if audit.Starts(l.Text) {
 			f.startEvent(l)
 			return
 		}
@@ -169,7 +172,12 @@ func (f *Framer) peel(l *Line) bool {
 	if klog.StartsJSON(l.Text) {
 		return false
 	}
-	return unwrap.Peel(&l.Line) || !f.isFlatAfterJunk(l) && f.prefixes.Peel(&l.Line)
+	if unwrap.Peel(&l.Line) {
+		return true
+	}
+	// In a lone piece of an event, what looks like a prefix is a part of an object.
+	isPiece := len(f.fragments) == 0 && secret.HasLostStart(l.Text)
+	return !isPiece && !f.isFlatAfterJunk(l) && f.prefixes.Peel(&l.Line)
 }
 
 func (f *Framer) startKlog(l *Line, header *klog.Header, body string) {
@@ -208,6 +216,10 @@ func (f *Framer) startBareBlock(l *Line, marker string) {
 
 // other takes a line that starts no record.
 func (f *Framer) other(l *Line) {
+	if secret.HasLostStart(l.Text) {
+		f.startEvent(l)
+		return
+	}
 	if f.openDocument(l) || !l.whole && f.splitJunk(l) {
 		return
 	}
@@ -227,7 +239,7 @@ func (f *Framer) other(l *Line) {
 		return
 	}
 	f.start(l, &klog.Header{}, l.Text)
-	if !l.cut && !startsCrash(l.Text) {
+	if !l.cut && !StartsCrash(l.Text) {
 		f.close(f.recent)
 	}
 }

@@ -46,7 +46,7 @@ type Event struct {
 	spelling spelling
 	duration time.Duration
 	hasSpan  bool
-	// hasOther says that it has a member which could hold an object.
+	// hasOther says that it has a member which could hold an object, or quote one.
 	hasOther bool
 }
 
@@ -97,6 +97,16 @@ func isValid(text string) bool {
 	s := scanner{text: text}
 	s.skip()
 	return s.finish()
+}
+
+// ValueLen returns the length of the JSON value that text starts with, or zero if it has none that is whole.
+func ValueLen(text string) int {
+	s := scanner{text: text}
+	s.skip()
+	if s.failed {
+		return 0
+	}
+	return s.at
 }
 
 // Parse reads one event. It reports false if that is not valid JSON, or lacks its id or a time.
@@ -179,7 +189,10 @@ func (e *Event) readStatus(s *scanner) {
 			e.Status = statusOf(s.raw())
 		case "message":
 			e.Message = s.str()
+		case "metadata", "status":
+			s.skip()
 		default:
+			e.hasOther = true
 			s.skip()
 		}
 	}
@@ -234,6 +247,16 @@ func (e *Event) addLatency(l Latency) {
 func timeOf(text string) time.Time {
 	t, _ := klog.ParseTimestamp(text) // zero stands for none
 	return t.UTC()
+}
+
+// MayHoldObjects reports whether the event's text can hold the request's or the response's object, or quote one.
+func (e *Event) MayHoldObjects() bool {
+	return e.hasOther || e.Message != ""
+}
+
+// IsRead reports whether a request with that verb has no body.
+func IsRead(verb string) bool {
+	return verb == "get" || verb == "list" || verb == "watch"
 }
 
 // IsLast reports whether the request ended with this stage. Only one of these two is ever written for it.

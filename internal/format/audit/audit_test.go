@@ -143,31 +143,3 @@ func TestMembersAreReadWhateverLiesAroundThem(t *testing.T) {
 		assert.False(t, ok, broken)
 	}
 }
-
-func TestWithoutObjectsCutsAtTheFirst(t *testing.T) {
-	const front = `"requestURI":"/q/p","responseStatus":null,`
-	keys := []string{`"requestObject"`, `"responseObject"`, `"request"`, `"response"`, `"patch.webhook.admission.k8s.io/round_0"`}
-	assert.Equal(t, front, audit.WithoutObjects(front))
-	for _, first := range keys {
-		assert.Empty(t, audit.WithoutObjects(first))
-		for _, second := range keys {
-			assert.Equal(t, front, audit.WithoutObjects(front+first+`:"secret",`+second))
-		}
-	}
-}
-
-func TestAnEventKnowsWhetherItHasObjects(t *testing.T) {
-	for _, event := range []logtest.Event{
-		{Object: `{"data":"secret"}`},
-		{Annotations: map[string]string{"patch.webhook.admission.k8s.io/round_0_index_0": "secret"}},
-	} {
-		text := event.String()
-		for _, key := range []string{"requestObject", "responseObject", "request", "response"} {
-			text := strings.Replace(text, "requestObject", key, 1)
-			e, ok := audit.Parse(text)
-			require.True(t, ok)
-			assert.NotContains(t, e.WithoutObjects(text), "secret")
-			assert.Equal(t, audit.WithoutObjects(text), e.WithoutObjects(text))
-		}
-	}
-}

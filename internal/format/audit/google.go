@@ -13,6 +13,14 @@ const googleService = "k8s.io"
 // statusByRPCCode follows the HTTP mapping in google/rpc/code.proto.
 var statusByRPCCode = [...]int{200, 499, 500, 400, 504, 404, 409, 403, 429, 400, 409, 400, 501, 500, 503, 500, 401}
 
+// HTTPStatus returns the status that an entry's gRPC code stands for. Any other code is one already.
+func HTTPStatus(code int) int {
+	if code < 0 || code >= len(statusByRPCCode) {
+		return code
+	}
+	return statusByRPCCode[code]
+}
+
 // readGoogle reads a LogEntry. That has one time, so only the annotation can give a slow request's length.
 func (e *Event) readGoogle(entry gjson.Result) {
 	payload := entry.Get("protoPayload")

@@ -145,21 +145,25 @@ func (e *Event) FailedWebhook() string {
 	return e.FailedOpen
 }
 
-// plainFailures start the messages that quote nothing of a request's body. Others can, as a failed apply does.
+// plainFailures start the messages that say what went wrong in the server. Others are about the request's body, as that of a failed apply is.
 var plainFailures = [...]string{
 	"etcdserver: ", "rpc error: ", "context ", "Timeout: ", "Too many requests", "too many requests", "storage is (re)initializing",
 	"Internal error occurred: failed calling webhook ", "Internal error occurred: etcdserver: ", "APIServer panic'd: net/http: abort Handler",
 }
 
-// Failure is the server's message if that is safe to repeat, or else the status. It is "" for a request that did not fail.
+// IsPlainFailure reports whether a status's message is of a kind that the server words itself.
+func IsPlainFailure(message string) bool {
+	return slices.ContainsFunc(plainFailures[:], func(start string) bool { return strings.HasPrefix(message, start) })
+}
+
+// Failure is the server's message if that is plain, or else the status. It is "" for a request that did not fail.
 func (e *Event) Failure() string {
-	if !e.Failed() {
+	switch {
+	case !e.Failed():
 		return ""
+	case IsPlainFailure(e.Message):
+		return e.Message
+	default:
+		return "HTTP " + strconv.Itoa(e.Status)
 	}
-	for _, start := range plainFailures {
-		if strings.HasPrefix(e.Message, start) {
-			return e.Message
-		}
-	}
-	return "HTTP " + strconv.Itoa(e.Status)
 }

@@ -8,6 +8,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/klogtrace/klogtrace/internal/format/audit"
+	"github.com/klogtrace/klogtrace/internal/format/secret"
 	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
@@ -19,10 +20,12 @@ const maxQuote = 1500
 type taggedRecord struct {
 	tags
 	body, severity string
-	hasSeverity    bool
-	at             pcommon.Timestamp
-	traceID        pcommon.TraceID
-	spanID         pcommon.SpanID
+	// intact is how much of the body stands so in its file, or zero for all.
+	intact      int
+	hasSeverity bool
+	at          pcommon.Timestamp
+	traceID     pcommon.TraceID
+	spanID      pcommon.SpanID
 	// attrs is not set for a saved event.
 	attrs pcommon.Map
 }
@@ -33,6 +36,7 @@ func (record *taggedRecord) load(from plog.LogRecord) {
 		severity: from.SeverityText(), hasSeverity: from.SeverityNumber() != plog.SeverityNumberUnspecified,
 		at: from.Timestamp(), traceID: from.TraceID(), spanID: from.SpanID(),
 	}
+	record.body, _ = secret.OutOfText(record.body) // its sender may have kept the objects
 }
 
 // factOf returns the record's fact, for evidence that is kept.
@@ -55,18 +59,6 @@ func (record *taggedRecord) keep(fact *incident.Fact) {
 	fact.Line.Text = strings.Clone(fact.Line.Text)
 }
 
-// safeText returns the record's body, without the objects of an audit event.
-func (record *taggedRecord) safeText() string {
-	switch {
-	case record.event != nil:
-		return record.event.WithoutObjects(record.body)
-	case record.isEvent:
-		return audit.WithoutObjects(record.body)
-	default:
-		return record.body
-	}
-}
-
 // statusMessage returns that of an audit event. The rest of its text, such as the user agent, is the client's to choose.
 func (record *taggedRecord) statusMessage() string {
 	if record.event != nil {
@@ -77,9 +69,11 @@ func (record *taggedRecord) statusMessage() string {
 
 // quote returns a part of the body that a search of the record's file finds.
 func (record *taggedRecord) quote() string {
-	line, _, _ := strings.Cut(record.safeText(), "\n")
+	line, _, _ := strings.Cut(record.body, "\n")
 	if record.isEscaped {
 		line = cmp.Or(longestUnescaped(line), line)
+	} else if record.intact > 0 {
+		line = line[:min(len(line), record.intact)]
 	}
 	return plaintext.Clip(line, maxQuote)
 }

@@ -100,8 +100,8 @@ func (r *reader) addDetail(request *incident.Request, record *taggedRecord) {
 		return
 	}
 	line := request.Line
-	if whole := record.safeText(); whole != line.Text {
-		line.Text = plaintext.Shorten(whole, maxDetail)
+	if record.body != line.Text {
+		line.Text = plaintext.Shorten(record.body, maxDetail)
 	}
 	request.Lines = []incident.Line{line}
 }

@@ -55,7 +55,7 @@ func (s *Saved) records(entries []decode.Entry, base pcommon.Resource, file stri
 			record.load(built)
 		}
 		// With its place in the file, a claim can cite it.
-		record.file, record.part, record.isEscaped = file, e.Part, e.Escaped
+		record.file, record.part, record.isEscaped, record.intact = file, e.Part, e.Escaped, e.Intact
 		record.line = int(e.Origin) //nolint:gosec // a count of lines
 		r.readRecord(&record)
 	}

@@ -63,7 +63,7 @@ type reading struct {
 }
 
 func (r *reading) decodeFile(ctx context.Context, log *Log) error {
-	options := decode.Options{Clock: r.user.Clock, Emit: r.emit, Warn: r.warn, Hint: r.user.Hint}
+	options := decode.Options{Clock: r.user.Clock, KeepObjects: r.user.KeepObjects, Emit: r.emit, Warn: r.warn, Hint: r.user.Hint}
 	options.Names = decode.Names{Container: log.Container.Name, File: log.FileName()}
 	if options.Hint == nil {
 		hint := log.hint(ctx)

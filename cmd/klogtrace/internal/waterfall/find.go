@@ -13,7 +13,6 @@ import (
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/witness"
 	"github.com/klogtrace/klogtrace/internal/decode"
-	"github.com/klogtrace/klogtrace/internal/format/audit"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
@@ -88,7 +87,7 @@ func (f *Finder) Add(batch *telemetry.Batch, file witness.File) {
 		e := &batch.Entries()[i]
 		t := f.traceOf(e)
 		switch {
-		case t == nil, e.Part > 1: // a later part can be an audit event's objects
+		case t == nil, e.Part > 1:
 		case f.kept >= maxRecords:
 			f.leftOut++
 		case t.add(e, file.Name):
@@ -99,14 +98,10 @@ func (f *Finder) Add(batch *telemetry.Batch, file witness.File) {
 
 // add reports false for a record that it has already.
 func (t *trace) add(e *decode.Entry, file string) bool {
-	text := e.Body
-	if e.Event != nil {
-		text = audit.WithoutObjects(text)
-	}
-	if slices.ContainsFunc(t.records, func(r record) bool { return r.text == text && r.at.Equal(e.Time) }) {
+	if slices.ContainsFunc(t.records, func(r record) bool { return r.text == e.Body && r.at.Equal(e.Time) }) {
 		return false
 	}
-	t.records = append(t.records, record{at: e.Time, file: file, line: e.Origin, text: strings.Clone(text)})
+	t.records = append(t.records, record{at: e.Time, file: file, line: e.Origin, text: strings.Clone(e.Body)})
 
 	var one telemetry.Batch
 	one.Add(e)
