@@ -1,39 +1,24 @@
-# Ships a control-plane node's logs to Kafka with stock components, keyed by cluster. kafka-gateway.yaml reads it.
-# kill -9 loses about the last second, which file_log holds in memory; see docs/delivery.md.
+# Ships a control-plane node's logs to Kafka, keyed by cluster. kafka-gateway.yaml reads them.
 extensions:
-  file_storage: {directory: "${env:STATE_DIR:-/var/lib/klogtrace}", create_directory: true, recreate: true}
+  file_storage: {directory: "${env:STATE_DIR:-/var/lib/klogtrace}", create_directory: true, recreate: true, fsync: true}
 
 receivers:
-  file_log:
-    include: ["${env:LOG_FILES:-/var/log/pods/kube-system_kube-apiserver-*/kube-apiserver/*.log}"]
+  kube_apiserver_log:
+    include:
+      - ${env:LOG_FILES:-/var/log/pods/kube-system_kube-apiserver-*/kube-apiserver/*.log*}
+      - ${env:AUDIT_FILES:-/var/log/kubernetes/**/*audit*.log*}
+      - ${env:POD_LOGS:-/var/log/pods}/kube-system_{etcd,kube-scheduler,kube-controller-manager}-*/*/*.log*
+    audit_events: ${env:AUDIT_EVENTS:-all}
+    exclude: ["/**/*.tmp"] # the kubelet's half-written gzip
     start_at: ${env:START_AT:-end}
-    include_file_path: true
+    # Whole records with no secrets, so that no crash of a gateway can cut a block.
+    output: lines
     storage: file_storage
-    retry_on_failure: {enabled: true, max_elapsed_time: 0s}
-    resource: {service.name: kube-apiserver, k8s.cluster.name: "${env:CLUSTER_NAME:-default}"}
-    operators:
-      - type: container
-      # A block in one record, with the error lines that follow it, is never cut by a gateway's crash or a rebalance.
-      - type: recombine
-        combine_field: body
-        is_first_entry: 'not (body startsWith "Trace[" or body startsWith "E")'
-        force_flush_period: 1s
-        max_log_size: 256KiB
-  file_log/others:
-    include: ["${env:POD_LOGS:-/var/log/pods}/kube-system_{etcd,kube-scheduler,kube-controller-manager}-*/*/*.log"]
-    start_at: ${env:START_AT:-end}
-    include_file_path: true
-    storage: file_storage
-    retry_on_failure: {enabled: true, max_elapsed_time: 0s}
-    resource: {k8s.cluster.name: "${env:CLUSTER_NAME:-default}", host.name: "${env:NODE_NAME:-}"}
-    operators: [{type: container}]
-  file_log/audit:
-    include: ["${env:AUDIT_FILES:-/var/log/kubernetes/**/*audit*.log}"]
-    start_at: ${env:START_AT:-end}
-    storage: file_storage
-    retry_on_failure: {enabled: true, max_elapsed_time: 0s}
-    max_log_size: 800KiB # under a Kafka message; a larger event is cut into pieces, and gives no span
-    resource: {k8s.cluster.name: "${env:CLUSTER_NAME:-default}", host.name: "${env:NODE_NAME:-}"}
+    migrate_from: ${env:STATE_DIR:-/var/lib/klogtrace}
+    # The log files are the queue. Set a size if they rotate away sooner than an outage ends.
+    queue: {size: "${env:QUEUE_SIZE:-0}"}
+    resource: {host.name: "${env:NODE_NAME:-}", k8s.cluster.name: "${env:CLUSTER_NAME:-default}"}
+    own_streams: true # Loki refuses a line that is an hour behind its stream
 
 processors:
   memory_limiter: {check_interval: 1s, limit_mib: 200}
@@ -52,17 +37,11 @@ exporters:
     logs: {topic: kube-apiserver-logs}
     partition_logs_by_resource_attributes: true
     producer: {required_acks: -1, compression: zstd}
-    # One consumer keeps each server's lines in order. The batch size keeps a message under Kafka's 1 MB.
-    sending_queue:
-      storage: file_storage
-      block_on_overflow: true
-      num_consumers: 1
-      sizer: bytes
-      queue_size: 100_000_000
-      batch: {sizer: bytes, flush_timeout: 200ms, min_size: 1, max_size: 900_000}
-    retry_on_failure: {max_elapsed_time: 0s}
+    # The receiver retries by itself, and moves its checkpoint only past what Kafka has taken.
+    sending_queue: {enabled: false}
+    retry_on_failure: {enabled: false}
 
 service:
   extensions: [file_storage]
   pipelines:
-    logs: {receivers: [file_log, file_log/others, file_log/audit], processors: [memory_limiter, transform/key_by_cluster], exporters: [kafka]}
+    logs: {receivers: [kube_apiserver_log], processors: [memory_limiter, transform/key_by_cluster], exporters: [kafka]}

@@ -1,6 +1,6 @@
 # One of a consumer group that turns the fleet's logs into spans for Tempo and logs for Loki, and serves stall metrics. Run as many as needed.
 receivers:
-  kafka:
+  kafka: &kafka
     brokers: ["${env:KAFKA_BROKER:-localhost:9092}"]
     logs: {topics: [kube-apiserver-logs]}
     group_id: klogtrace
@@ -10,6 +10,10 @@ receivers:
     message_marking: {after: true, on_permanent_error: true}
     error_backoff: {enabled: true, initial_interval: 500ms, max_interval: 5s, multiplier: 2, max_elapsed_time: 0s}
     partition_processing: {independent: true}
+  # The analysis has a group of its own, so that no back end can hold it up.
+  kafka/analysis:
+    <<: *kafka
+    group_id: klogtrace-analysis
 
 processors:
   memory_limiter: {check_interval: 1s, limit_percentage: 80, spike_limit_percentage: 15}
@@ -29,7 +33,7 @@ processors:
           - merge_maps(resource.attributes, scope.attributes, "upsert")
           - keep_keys(scope.attributes, [])
   kube_request:
-  # Cuts what is too large for one request. An exporter's own batching would make the collector copy all data, to keep it apart from kube_stall's.
+  # Cuts what is too large for one request.
   queue_batch:
     wait_for_result: true
     num_consumers: 4
@@ -37,7 +41,8 @@ processors:
 
 connectors:
   klog:
-  kube_stall:
+  klog/analysis:
+  kube_stall: {own_streams: true} # Loki refuses a line that is an hour behind its stream
 
 # Kafka is the queue: an offset is committed only once the back ends have taken what came of it.
 exporters:
@@ -60,8 +65,11 @@ service:
     metrics: {readers: [{pull: {exporter: {prometheus: {host: "${env:LISTEN_HOST:-localhost}", port: "${env:OWN_METRICS_PORT:-8888}"}}}}]}
   pipelines:
     logs/kafka: {receivers: [kafka], processors: [memory_limiter, queue_batch/join, transform/resource], exporters: [klog]}
-    traces: {receivers: [klog], processors: [kube_request, queue_batch], exporters: [otlp_http/tempo, kube_stall]}
-    logs: {receivers: [klog], processors: [kube_request, queue_batch], exporters: [otlp_http/loki, kube_stall]}
+    traces: {receivers: [klog], processors: [kube_request, queue_batch], exporters: [otlp_http/tempo]}
+    logs: {receivers: [klog], processors: [kube_request, queue_batch], exporters: [otlp_http/loki]}
+    logs/kafka-analysis: {receivers: [kafka/analysis], processors: [memory_limiter, transform/resource], exporters: [klog/analysis]}
+    traces/analysis: {receivers: [klog/analysis], exporters: [kube_stall]}
+    logs/analysis: {receivers: [klog/analysis], exporters: [kube_stall]}
     traces/stalls: {receivers: [kube_stall], exporters: [otlp_http/tempo]}
     logs/stalls: {receivers: [kube_stall], exporters: [otlp_http/loki]}
     metrics/stalls: {receivers: [kube_stall], exporters: [prometheus]}

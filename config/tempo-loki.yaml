@@ -1,6 +1,6 @@
 # Tails the logs of a control-plane node. Spans go to Tempo and logs to Loki; stall metrics are served to Prometheus.
 extensions:
-  file_storage: {directory: "${env:STATE_DIR:-/var/lib/klogtrace}", create_directory: true, recreate: true}
+  file_storage: {directory: "${env:STATE_DIR:-/var/lib/klogtrace}", create_directory: true, recreate: true, fsync: true}
   health_check: {endpoint: "${env:LISTEN_HOST:-localhost}:${env:HEALTH_PORT:-13133}"}
 
 receivers:
@@ -12,30 +12,39 @@ receivers:
     audit_events: ${env:AUDIT_EVENTS:-notable}
     exclude: ["/**/*.tmp"] # the kubelet's half-written gzip
     storage: file_storage
+    migrate_from: ${env:STATE_DIR:-/var/lib/klogtrace}
+    # The log files are the queue. Set a size if they rotate away sooner than an outage ends.
+    queue: {size: "${env:QUEUE_SIZE:-0}", consumers: 4}
     resource: {host.name: "${env:NODE_NAME:-}", k8s.cluster.name: "${env:CLUSTER_NAME:-}"}
+    own_streams: true # Loki refuses a line that is an hour behind its stream
+  # The analysis reads the same files at its own pace, so that no back end can hold it up.
+  kube_apiserver_log/analysis: {follows: kube_apiserver_log}
 
 processors:
   memory_limiter: {check_interval: 1s, limit_mib: 200}
   kube_request:
 
 connectors:
-  kube_stall: {max_held_mib: 60} # which keeps a backlog under the limiter
+  kube_stall:
+    max_held_mib: 60 # which keeps a backlog under the limiter
+    storage: file_storage
+    own_streams: true
 
+# The receiver and kube_stall retry by themselves. An exporter's own queue would drop what gets a 401 or a 500.
 exporters:
   otlp_http/tempo:
     endpoint: ${env:TEMPO_URL:-http://localhost:4318}
     compression: ${env:SPAN_COMPRESSION:-zstd}
     compression_params: {level: 1}
-    sending_queue: {storage: file_storage, block_on_overflow: true, queue_size: 200, num_consumers: 4}
-    retry_on_failure: {max_elapsed_time: 0s}
+    sending_queue: {enabled: false}
+    retry_on_failure: {enabled: false}
   otlp_http/loki:
     endpoint: ${env:LOKI_URL:-http://localhost:3100/otlp}
     compression: ${env:LOG_COMPRESSION:-gzip} # zstd costs less, but an older Loki refuses it
     compression_params: {level: 1}
     # headers: {X-Scope-OrgID: TENANT}
-    # One consumer keeps the order: Loki refuses a line that is an hour behind its stream.
-    sending_queue: {storage: file_storage, block_on_overflow: true, queue_size: 200, num_consumers: 1}
-    retry_on_failure: {max_elapsed_time: 0s}
+    sending_queue: {enabled: false}
+    retry_on_failure: {enabled: false}
   prometheus: {endpoint: "${env:LISTEN_HOST:-localhost}:${env:METRICS_PORT:-8889}"}
 
 service:
@@ -43,8 +52,10 @@ service:
   telemetry:
     metrics: {readers: [{pull: {exporter: {prometheus: {host: "${env:LISTEN_HOST:-localhost}", port: "${env:OWN_METRICS_PORT:-8888}"}}}}]}
   pipelines:
-    traces: {receivers: [kube_apiserver_log], processors: [memory_limiter, kube_request], exporters: [otlp_http/tempo, kube_stall]}
-    logs: {receivers: [kube_apiserver_log], processors: [memory_limiter, kube_request], exporters: [otlp_http/loki, kube_stall]}
+    traces: {receivers: [kube_apiserver_log], processors: [memory_limiter, kube_request], exporters: [otlp_http/tempo]}
+    logs: {receivers: [kube_apiserver_log], processors: [memory_limiter, kube_request], exporters: [otlp_http/loki]}
+    traces/analysis: {receivers: [kube_apiserver_log/analysis], processors: [memory_limiter], exporters: [kube_stall]}
+    logs/analysis: {receivers: [kube_apiserver_log/analysis], processors: [memory_limiter], exporters: [kube_stall]}
     traces/stalls: {receivers: [kube_stall], exporters: [otlp_http/tempo]}
     logs/stalls: {receivers: [kube_stall], exporters: [otlp_http/loki]}
     metrics/stalls: {receivers: [kube_stall], exporters: [prometheus]}

@@ -40,23 +40,29 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "The pipeline on {{ $labels.instance }} refuses data, so the log is not being read."
+          summary: "The pipeline on {{ $labels.instance }} refuses data, which waits in the log files. Its own log has the back end's answer."
 
       - alert: KlogtraceQueueFull
-        expr: max by (instance, exporter) (otelcol_exporter_queue_size / otelcol_exporter_queue_capacity) > 0.9
+        expr: >-
+          max by (instance) (otelcol_kube_apiserver_log_queue_fill / 100
+          or otelcol_exporter_queue_size / otelcol_exporter_queue_capacity) > 0.9
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "The queue of {{ $labels.exporter }} on {{ $labels.instance }} is full, so the log is not being read."
+          summary: "A queue on {{ $labels.instance }} is full, so more data waits in the log files."
 
+      # An exporter counts each failed try, and loses data by that only if it has a queue of its own.
       - alert: KlogtraceDropsData
         expr: >-
-          sum by (instance, exporter) (
-          label_replace(increase({__name__=~"otelcol_exporter_send_failed_spans(_total)?"}[10m]), "signal", "spans", "", "")
-          or increase({__name__=~"otelcol_exporter_send_failed_log_records(_total)?"}[10m])) > 0
+          sum by (instance) (
+          label_replace(increase({__name__=~"otelcol_kube_apiserver_log_dropped_items(_total)?"}[10m]), "from", "files", "", "")
+          or label_replace(increase({__name__=~"otelcol_klog_dropped_items(_total)?"}[10m]), "from", "klog", "", "")
+          or (label_replace(increase({__name__=~"otelcol_exporter_send_failed_spans(_total)?"}[10m]), "from", "spans", "", "")
+          or increase({__name__=~"otelcol_exporter_send_failed_log_records(_total)?"}[10m]))
+          and on (instance, exporter) otelcol_exporter_queue_capacity) > 0
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.exporter }} on {{ $labels.instance }} dropped data that its back end refused. Check its credentials and limits."
+          summary: "{{ $labels.instance }} dropped data that its back end rejected. Its own log says why."
 
       # Leases are renewed every few seconds, so an audit log that has them is never quiet.
       - alert: KlogtraceAuditLogSilent
@@ -65,6 +71,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "No audit event has come from {{ $labels.kube_stall_server }} for 5 minutes. It is frozen or down, or its log is not being read."
+
+      # Each node's collector sees one server, to which no election need talk. So all of a cluster's must agree.
+      - alert: KlogtraceAuditPolicyHidesLeases
+        expr: min by (k8s_cluster_name, kube_audit_lacks) (kube_audit_blind) == 1
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "The audit log has no {{ $labels.kube_audit_lacks }}, so a lost lease may pass unseen. Check the audit policy."
 
       - alert: KlogtraceLogSilent
         expr: sum by (kube_stall_server) (increase(kube_log_records_total[5m])) == 0

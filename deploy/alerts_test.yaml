@@ -49,9 +49,9 @@ tests:
         alertname: KlogtraceBlocked
         exp_alerts:
           - exp_labels: {severity: warning, instance: a}
-            exp_annotations: {summary: "The pipeline on a refuses data, so the log is not being read."}
+            exp_annotations: {summary: "The pipeline on a refuses data, which waits in the log files. Its own log has the back end's answer."}
           - exp_labels: {severity: warning, instance: c}
-            exp_annotations: {summary: "The pipeline on c refuses data, so the log is not being read."}
+            exp_annotations: {summary: "The pipeline on c refuses data, which waits in the log files. Its own log has the back end's answer."}
 
   - name: a stall that goes on, and a first loss whose series was never zero
     interval: 1m
@@ -77,19 +77,27 @@ tests:
     input_series:
       - {series: 'otelcol_exporter_queue_size{instance="a",exporter="e"}', values: 95x30}
       - {series: 'otelcol_exporter_queue_capacity{instance="a",exporter="e"}', values: 100x30}
-      - {series: 'otelcol_exporter_send_failed_spans{instance="b",exporter="e"}', values: 0+5x30}
-      - {series: 'otelcol_exporter_send_failed_log_records{instance="b",exporter="e"}', values: 0+5x30}
+      - {series: 'otelcol_exporter_send_failed_spans{instance="a",exporter="e"}', values: 0+5x30}
+      - {series: 'otelcol_exporter_send_failed_log_records{instance="a",exporter="e"}', values: 0+5x30}
+      - {series: 'otelcol_kube_apiserver_log_queue_fill{instance="b",signal="logs"}', values: 100x30}
+      - {series: 'otelcol_kube_apiserver_log_dropped_items{instance="b"}', values: 0+5x30}
+      - {series: 'otelcol_klog_dropped_items{instance="b"}', values: 0+5x30}
+      - {series: 'otelcol_exporter_send_failed_spans{instance="retries",exporter="e"}', values: 0+5x30}
     alert_rule_test:
       - eval_time: 15m
         alertname: KlogtraceQueueFull
         exp_alerts:
-          - exp_labels: {severity: warning, instance: a, exporter: e}
-            exp_annotations: {summary: "The queue of e on a is full, so the log is not being read."}
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: "A queue on a is full, so more data waits in the log files."}
+          - exp_labels: {severity: warning, instance: b}
+            exp_annotations: {summary: "A queue on b is full, so more data waits in the log files."}
       - eval_time: 15m
         alertname: KlogtraceDropsData
         exp_alerts:
-          - exp_labels: {severity: warning, instance: b, exporter: e}
-            exp_annotations: {summary: e on b dropped data that its back end refused. Check its credentials and limits.}
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: a dropped data that its back end rejected. Its own log says why.}
+          - exp_labels: {severity: warning, instance: b}
+            exp_annotations: {summary: b dropped data that its back end rejected. Its own log says why.}
 
   - name: an audit log stops, a server's only log stops, and a third server moves to another gateway
     interval: 1m
@@ -137,3 +145,16 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations: {summary: "kube_stall on a dropped evidence or findings, so its verdicts may be too mild. Its log says why."}
+
+  - name: one cluster's policy leaves out reads, and in another only one server has the renewals
+    interval: 1m
+    input_series:
+      - {series: 'kube_audit_blind{k8s_cluster_name="a",kube_audit_lacks="reads",instance="1"}', values: 1x10}
+      - {series: 'kube_audit_blind{k8s_cluster_name="b",kube_audit_lacks="renewals",instance="2"}', values: 1x10}
+      - {series: 'kube_audit_blind{k8s_cluster_name="b",kube_audit_lacks="renewals",instance="3"}', values: 0x10}
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: KlogtraceAuditPolicyHidesLeases
+        exp_alerts:
+          - exp_labels: {severity: warning, k8s_cluster_name: a, kube_audit_lacks: reads}
+            exp_annotations: {summary: "The audit log has no reads, so a lost lease may pass unseen. Check the audit policy."}

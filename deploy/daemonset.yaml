@@ -10,15 +10,13 @@ metadata:
     app.kubernetes.io/name: klogtrace
 data:
   chart.yaml: |
+    receivers:
+      kube_apiserver_log:
+        queue: {size: 0, consumers: 4}
     processors:
-      memory_limiter: {limit_mib: 220}
+      memory_limiter: {limit_mib: 197}
     connectors:
       kube_stall: {max_held_mib: 60}
-    exporters:
-      otlp_http/jaeger:
-        sending_queue:
-          queue_size: 200
-          num_consumers: 4
 ---
 apiVersion: apps/v1
 kind: DaemonSet
@@ -36,7 +34,7 @@ spec:
       labels:
         app.kubernetes.io/name: klogtrace
       annotations: # the collector reads its configuration once, so a change must replace the pods
-        checksum/config: "f95c538aa7f12ada666e1d403913b1dc569abef3021017295169dd54ffd73616"
+        checksum/config: "f47c1ddd400884e73671b31fd6cf4eb04b4f3eb179529fd33b3f02287623f4ae"
     spec:
       affinity:
         nodeAffinity:
@@ -57,7 +55,7 @@ spec:
             - --config=/etc/klogtrace-chart/chart.yaml
           env:
             - {name: JAEGER_URL, value: "http://jaeger.observability.svc:4318"}
-            - {name: GOMEMLIMIT, value: 176MiB}
+            - {name: GOMEMLIMIT, value: 158MiB}
             - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
             - {name: LISTEN_HOST, value: "0.0.0.0"} # the pod's own network, for the kubelet's probe and for Prometheus
           ports:
@@ -69,7 +67,7 @@ spec:
           resources:
             limits:
               cpu: 500m
-              memory: 484Mi
+              memory: 261Mi
             requests:
               cpu: 20m
               memory: 128Mi

@@ -72,16 +72,20 @@ func renewals(start, end time.Duration) string {
 	return every(2*time.Second, start, end, logtest.Event{URI: logtest.LeasePath("a", "l") + "?timeout=5s"})
 }
 
+// elected is a holder that reads its lease and then renews it: the least that an audit log needs to be clear.
+func elected(end time.Duration) string {
+	return logtest.Event{URI: logtest.LeasePath("a", "l") + "?timeout=5s", Verb: "get"}.String() + renewals(0, end)
+}
+
 func TestOrdinaryTrafficIsClear(t *testing.T) {
 	const pod = "/api/v1/namespaces/a/pods"
 	several := func(e logtest.Event) (log string) {
 		for _, e.Address = range []string{"10.0.1.1", "10.0.1.2", "10.0.1.3"} {
 			log += every(time.Second, 10*time.Second, 40*time.Second, e)
 		}
-		return renewals(0, 2*time.Minute) + log
+		return elected(2*time.Minute) + log
 	}
 	for name, log := range map[string]string{
-		"a quiet server":   every(7*time.Minute, 0, time.Hour, logtest.Event{URI: pod, Verb: "create"}),
 		"deletecollection": several(logtest.Event{URI: pod, Verb: "deletecollection", Took: 40 * time.Second}),
 		"exec":             several(logtest.Event{URI: pod + "/p/exec", Verb: "create", Took: 40 * time.Second, Status: 101}),
 		"watch":            several(logtest.Event{URI: pod + "?watch=true", Verb: "watch", Took: 40 * time.Second}),
@@ -105,7 +109,7 @@ func TestHolderThatWasPausedAndWentOnLostNothing(t *testing.T) {
 	got := logs{"audit.log": others + renewals(0, time.Minute) + renewals(80*time.Second, 2*time.Minute)}.report(t)
 	assert.JSONEq(t, `[["minor","client",["delayed"]]]`, got.Get("incidents.#.[severity,cause,leases.#.verdict]").Raw)
 
-	successor := every(2*time.Second, 80*time.Second, 2*time.Minute, logtest.Event{Address: "10.0.0.2"})
+	successor := logtest.Event{Address: "10.0.0.2", Verb: "get", Start: 80 * time.Second}.String() + every(2*time.Second, 80*time.Second, 2*time.Minute, logtest.Event{Address: "10.0.0.2"})
 	got = logs{"audit.log": others + renewals(0, time.Minute) + successor}.report(t)
 	assert.Equal(t, "clear", got.Get("outcome").Str, "it released the lease, and a new pod took it at its first try")
 }

@@ -14,7 +14,7 @@ import (
 
 func TestOnePageOfMoreIsNotClear(t *testing.T) {
 	var events []string
-	for line := range strings.Lines(renewals(0, time.Minute)) {
+	for line := range strings.Lines(elected(time.Minute)) {
 		at := gjson.Get(line, "stageTimestamp").Time().UnixMilli()
 		events = append(events, fmt.Sprintf(`{"logStreamName":"s","timestamp":%d,"message":%s}`, at, logtest.JSON(line)))
 	}

@@ -147,6 +147,9 @@ func TestUpkeepIsNoFault(t *testing.T) {
 	for input, witness := range witnesses {
 		assert.Empty(t, verdicts(t, recorded(t, upkeep, witness).report(t)), input)
 	}
+	for _, witness := range []string{"*", "audit"} {
+		assert.Empty(t, recorded(t, upkeep, witness).report(t).Get("blind_spots").Array(), witness)
+	}
 }
 
 func TestRenamingReorderingRepeatingAndShiftingChangeNoVerdict(t *testing.T) {

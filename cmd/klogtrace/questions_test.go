@@ -37,11 +37,13 @@ func TestFailOn(t *testing.T) {
 		log                 string
 		incident, lostLease int
 	}{
-		"clear":        {renewals(0, time.Minute), 0, 0},
-		"minor":        {logtest.Print(logtest.Crowd(3, 0, time.Second)...), 0, 0},
-		"major":        {logtest.Read(t, "reports/02-only-etcd-errors.log"), 3, 0},
-		"critical":     {logtest.Read(t, logtest.StallSample), 3, 3},
-		"inconclusive": {logtest.Line(0, "started"), 3, 3},
+		"clear":                               {elected(time.Minute), 0, 0},
+		"minor":                               {logtest.Print(logtest.Crowd(3, 0, time.Second)...), 0, 0},
+		"minor, with no reads":                {logtest.Print(logtest.Crowd(3, 0, time.Second)...) + renewals(0, time.Minute), 3, 3},
+		"major":                               {elected(time.Minute) + every(time.Second, 0, 20*time.Second, logtest.Event{URI: "/api/v1/pods", Verb: "list", Status: 500}), 3, 0},
+		"major, in a log that shows no lease": {logtest.Read(t, "reports/02-only-etcd-errors.log"), 3, 3},
+		"critical":                            {logtest.Read(t, logtest.StallSample), 3, 3},
+		"inconclusive":                        {logtest.Line(0, "started"), 3, 3},
 	} {
 		assert.Equal(t, tc.incident, klogtrace(t, tc.log, "report", "--fail-on", "incident", "-").code, name)
 		assert.Equal(t, tc.lostLease, klogtrace(t, tc.log, "report", "--fail-on", "lost-lease", "-").code, name)

@@ -42,7 +42,7 @@ Give it any of the logs of kube-apiserver, its audit log, etcd and the controlle
 	}
 	in, flags, shown := newInput(c, command), command.Flags(), newWindowFlags(command)
 	format := newChoice(command, "format", "text", "write %s to standard output", "text", "markdown", "json", "html")
-	failOn := newChoice(command, "fail-on", "", "exit 3 for %s, where an incident is major or worse, and if the outcome is inconclusive", "incident", "lost-lease")
+	failOn := newChoice(command, "fail-on", "", "exit 3 for %s, where an incident is major or worse, and whenever the input could hide one", "incident", "lost-lease")
 	options := report.Options{Memory: budget.Analysis()}
 	flags.BoolVar(&options.Redact, "redact", false, "give pseudonyms to names, addresses and paths, and leave out other text that could hold one")
 	flags.DurationVar(&options.Deadlines.Election, "election-deadline", 0, "how long every leader can go without renewing its lease (default: from its requests, or else 10s)")
@@ -61,7 +61,7 @@ Give it any of the logs of kube-apiserver, its audit log, etcd and the controlle
 			return readErr
 		}
 		defer found.Close()
-		return cmp.Or(reportFormats[format.value](found, c.out), readErr, failure(found, failOn.value))
+		return cmp.Or(reportFormats[format.value](found, c.out), readErr, found.Unjudged, failure(found, failOn.value))
 	}
 	return command
 }
@@ -110,7 +110,7 @@ func failure(found *report.Report, failOn string) error {
 		return findingError{errors.New("a lease was lost, or likely lost")}
 	case gravest == incident.Major && failOn == "incident":
 		return findingError{errors.New("there was a major incident")}
-	case found.Outcome == incident.OutcomeInconclusive:
+	case found.CouldHide:
 		return findingError{errors.New("this input cannot rule out what --fail-on names")}
 	default:
 		return nil

@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"go.opentelemetry.io/collector/component"
-	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/pdata/plog"
+	"go.opentelemetry.io/collector/pdata/ptrace"
 	"go.uber.org/zap"
 
 	"github.com/klogtrace/klogtrace/connector/klogconnector/internal/metadata"
-	"github.com/klogtrace/klogtrace/internal/collector/refusal"
+	"github.com/klogtrace/klogtrace/internal/collector/delivery"
 	"github.com/klogtrace/klogtrace/internal/collector/settings"
 	"github.com/klogtrace/klogtrace/internal/collector/shared"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
@@ -23,8 +23,9 @@ const shutdownGrace = 5 * time.Second
 // klogConnector decodes each request once. If the pipelines refuse the output it is kept, and the
 // sender's retry is answered from it, so that no line enters a block twice or out of turn.
 type klogConnector struct {
-	logs   consumer.Logs
-	traces consumer.Traces
+	// A route is nil if no pipeline takes its signal.
+	logs   *delivery.Route[plog.Logs]
+	traces *delivery.Route[ptrace.Traces]
 	logger *zap.Logger
 	own    *metadata.TelemetryBuilder
 	steps  telemetry.Steps
@@ -49,6 +50,14 @@ func newKlogConnector(set component.TelemetrySettings, config *Config) (*klogCon
 	c.streams = &streamSet{logger: set.Logger, config: config, decoding: decoding, counts: &c.counts, byKey: map[string]*serverStream{}}
 	c.outbox.counts = &c.counts
 	return c, nil
+}
+
+func routeTo[T any](c *klogConnector, signal *delivery.Signal[T], consume func(context.Context, T) error) *delivery.Route[T] {
+	return &delivery.Route[T]{Signal: signal, Consume: consume, Logger: c.logger, Dropped: func(_ context.Context, items int) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.counts.dropped += int64(items)
+	}}
 }
 
 func (c *klogConnector) Start(context.Context, component.Host) error {
@@ -86,35 +95,21 @@ func (c *klogConnector) take(shares []*share) (parcel, error) {
 // send offers what p has not yet delivered. The caller has counted it in outbox.sending.
 func (c *klogConnector) send(ctx context.Context, p parcel) error {
 	var tracesErr, logsErr error
-	var spanCount, recordCount int
 	// Side by side, a sender waits for the slower back end and not for both.
 	var spans sync.WaitGroup
 	if c.traces != nil {
-		traces := p.traces(c.steps)
-		if spanCount = traces.SpanCount(); spanCount > 0 {
-			spans.Go(func() { tracesErr = c.traces.ConsumeTraces(ctx, traces) })
-		}
+		spans.Go(func() { tracesErr = c.traces.Offer(ctx, func() ptrace.Traces { return p.traces(c.steps) }) })
 	}
 	if c.logs != nil {
-		logs := p.logs()
-		if recordCount = logs.LogRecordCount(); recordCount > 0 {
-			logsErr = c.logs.ConsumeLogs(ctx, logs)
-		}
+		logsErr = c.logs.Offer(ctx, p.logs)
 	}
 	spans.Wait()
-	tracesDone := tracesErr == nil || refusal.IsFinal(tracesErr)
-	logsDone := logsErr == nil || refusal.IsFinal(logsErr)
+	tracesDone, logsDone := delivery.IsSettled(tracesErr), delivery.IsSettled(logsErr)
 	p.markDone(tracesDone, logsDone)
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.outbox.settle(p, tracesDone && logsDone)
-	if tracesErr != nil && tracesDone {
-		c.counts.dropped += int64(spanCount)
-	}
-	if logsErr != nil && logsDone {
-		c.counts.dropped += int64(recordCount)
-	}
 	// The sender must not take a final refusal of one signal as a reason to drop the other.
 	switch {
 	case !tracesDone:
@@ -143,9 +138,7 @@ func (c *klogConnector) tick(ctx context.Context) {
 	c.mu.Unlock()
 
 	for _, p := range due {
-		if err := c.send(ctx, p); err != nil && refusal.IsFinal(err) {
-			c.logger.Error("The pipeline refused held records for good; they are dropped", zap.Error(err))
-		}
+		_ = c.send(ctx, p) // what is refused is kept, and what is rejected is logged
 	}
 }
 

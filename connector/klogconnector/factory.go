@@ -9,6 +9,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/klogtrace/klogtrace/connector/klogconnector/internal/metadata"
+	"github.com/klogtrace/klogtrace/internal/collector/delivery"
 	"github.com/klogtrace/klogtrace/internal/collector/settings"
 	"github.com/klogtrace/klogtrace/internal/collector/shared"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
@@ -66,9 +67,9 @@ func (in inlet) ConsumeLogs(ctx context.Context, logs plog.Logs) error {
 }
 
 func createLogsToLogs(_ context.Context, set connector.Settings, cfg component.Config, next consumer.Logs) (connector.Logs, error) {
-	return newInlet(set, cfg, func(c *klogConnector) { c.logs = next })
+	return newInlet(set, cfg, func(c *klogConnector) { c.logs = routeTo(c, &delivery.Logs, next.ConsumeLogs) })
 }
 
 func createLogsToTraces(_ context.Context, set connector.Settings, cfg component.Config, next consumer.Traces) (connector.Logs, error) {
-	return newInlet(set, cfg, func(c *klogConnector) { c.traces = next })
+	return newInlet(set, cfg, func(c *klogConnector) { c.traces = routeTo(c, &delivery.Traces, next.ConsumeTraces) })
 }

@@ -34,7 +34,7 @@ telemetry:
     klog_dropped_items:
       enabled: true
       stability: beta
-      description: Log records and spans that a pipeline refused for good.
+      description: Log records and spans that a pipeline rejected as invalid.
       unit: "{item}"
       sum: {value_type: int, monotonic: true}
     klog_held_text:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/confmap"
 
 	"github.com/klogtrace/klogtrace/internal/collector/settings"
@@ -26,6 +27,10 @@ type Config struct {
 	Wait time.Duration `mapstructure:"wait"`
 	// MaxHeldMiB bounds the memory of what waits to be judged. Zero bounds only its number.
 	MaxHeldMiB int `mapstructure:"max_held_mib"`
+	// Storage names the extension in which findings wait for their back end.
+	Storage *component.ID `mapstructure:"storage"`
+	// OwnStreams gives the events a service.instance.id that no log has.
+	OwnStreams bool `mapstructure:"own_streams"`
 
 	electionWritten, nodeWritten bool
 }

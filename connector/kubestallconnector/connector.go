@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/connector"
 	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/pmetric"
@@ -48,29 +49,31 @@ type stallConnector struct {
 
 	takesTraces, takesLogs bool
 
-	logger *zap.Logger
-	own    *metadata.TelemetryBuilder
-	wait   time.Duration
-	ticker shared.Ticker
-	inbox  inbox
+	logger  *zap.Logger
+	own     *metadata.TelemetryBuilder
+	wait    time.Duration
+	ticker  shared.Ticker
+	inbox   inbox
+	storage shared.Storage
+	out     outboxes
 
 	// These belong to the ticker's goroutine.
 	analyzer               *incident.Analyzer
 	meters                 meters
 	clusters               clusterMeters
 	found                  []finding
-	spansOut, eventsOut    outbox
 	trafficSent, refreshed time.Time
 }
 
-func newStallConnector(set component.TelemetrySettings, config *Config) (*stallConnector, error) {
-	own, err := metadata.NewTelemetryBuilder(set)
+func newStallConnector(set connector.Settings, config *Config) (*stallConnector, error) {
+	own, err := metadata.NewTelemetryBuilder(set.TelemetrySettings)
 	if err != nil {
 		return nil, err
 	}
 	c := &stallConnector{
 		logger: set.Logger, own: own, wait: config.Wait, meters: meters{}, clusters: clusterMeters{},
-		spansOut: outbox{what: "incident spans", logger: set.Logger}, eventsOut: outbox{what: "events", logger: set.Logger},
+		storage: shared.Storage{Extension: config.Storage, Kind: component.KindConnector, Owner: set.ID},
+		out:     outboxes{ownStream: config.OwnStreams},
 	}
 	if config.MaxHeldMiB > 0 {
 		c.inbox.filled = make(chan struct{}, 1)
@@ -78,6 +81,10 @@ func newStallConnector(set component.TelemetrySettings, config *Config) (*stallC
 	c.analyzer = incident.NewAnalyzer(incident.Options{
 		Deadlines: config.deadlines(), Memory: budget.Of(config.MaxHeldMiB),
 		Found: c.addIncident, Slow: c.meters.addSlow, Failed: c.meters.addFailed,
+		Unjudged: func(gap *incident.Gap) {
+			c.logger.Warn("A gap in a lease's renewals has no verdict", zap.String("gap", gap.Sentence()))
+			c.own.KubeStallUnjudgedGaps.Add(context.Background(), 1)
+		},
 		Bound: func(bound incident.Bound) {
 			c.logger.Warn(bound.Sentence())
 			c.countBound(context.Background(), bound, 1)
@@ -112,13 +119,18 @@ func (c *stallConnector) addIncident(found *incident.Incident) {
 	}
 }
 
-func (c *stallConnector) Start(ctx context.Context, _ component.Host) error {
+func (c *stallConnector) Start(ctx context.Context, host component.Host) error {
+	if err := c.openOutboxes(ctx, host); err != nil {
+		return err
+	}
 	if !c.takesTraces || !c.takesLogs {
 		c.logger.Warn("kube_stall has less to go on unless both a traces and a logs pipeline export to it")
 	}
 	for _, bound := range incident.Bounds {
 		c.countBound(ctx, bound, 0) // Prometheus cannot see the rise of a series that starts at one
 	}
+	c.own.KubeStallDroppedFindings.Add(ctx, 0)
+	c.own.KubeStallUnjudgedGaps.Add(ctx, 0)
 	c.ticker.StartWithWake(tick, c.tick, c.inbox.filled, c.readInbox)
 	return nil
 }
@@ -126,12 +138,21 @@ func (c *stallConnector) Start(ctx context.Context, _ component.Host) error {
 func (c *stallConnector) tick(ctx context.Context) {
 	c.readInbox(ctx)
 	c.analyzer.Settle(time.Now(), c.wait)
+	c.noteOmissions()
 	c.send(ctx)
 
 	writers, held := c.analyzer.Load()
 	c.own.KubeStallWriters.Record(ctx, int64(writers))
 	c.own.KubeStallHeldFacts.Record(ctx, int64(held))
-	c.own.KubeStallUnsentFindings.Record(ctx, int64(len(c.spansOut.unsent)+len(c.eventsOut.unsent)))
+	c.own.KubeStallUnsentFindings.Record(ctx, int64(c.out.unsent()))
+}
+
+func (c *stallConnector) noteOmissions() {
+	for cluster, omitted := range c.analyzer.Omitted() {
+		for _, omission := range c.clusters.of(cluster).setOmitted(omitted) {
+			c.logger.Warn(omission.Sentence(), zap.String("cluster", cluster))
+		}
+	}
 }
 
 func (c *stallConnector) Shutdown(ctx context.Context) error {
@@ -141,40 +162,26 @@ func (c *stallConnector) Shutdown(ctx context.Context) error {
 	c.readInbox(ctx)
 	c.analyzer.Flush()
 	c.send(ctx)
-	c.own.Shutdown()
-	return nil
+	defer c.own.Shutdown()
+	return c.out.close(ctx)
 }
 
 func (c *stallConnector) readInbox(ctx context.Context) {
-	deliveries, facts, dropped := c.inbox.take()
+	arrivals, facts, dropped := c.inbox.take()
 	c.own.KubeStallWaitingFacts.Record(ctx, int64(facts))
 	c.own.KubeStallDroppedFacts.Add(ctx, int64(dropped))
 	if dropped > 0 {
 		c.logger.Warn("The analysis is behind its input, so evidence was dropped and verdicts may be too mild", zap.Int("facts", dropped))
 	}
-	for _, d := range deliveries {
+	for _, d := range arrivals {
 		c.meters.meet(d.evidence, d.resource)
 		c.analyzer.Add(d.evidence, d.arrived)
 	}
 }
 
 func (c *stallConnector) send(ctx context.Context) {
-	dropped := 0
-	if c.traces != nil {
-		dropped += c.spansOut.offer(c.found, func(findings []finding) error {
-			if traces := incidentSpans(findings); traces.SpanCount() > 0 {
-				return c.traces.ConsumeTraces(ctx, traces)
-			}
-			return nil
-		})
-	}
-	if c.logs != nil {
-		dropped += c.eventsOut.offer(c.found, func(findings []finding) error {
-			return c.logs.ConsumeLogs(ctx, events(findings, time.Now()))
-		})
-	}
+	c.out.put(ctx, c.found)
 	c.found = nil
-	c.own.KubeStallDroppedFindings.Add(ctx, int64(dropped))
 	c.sendMetrics(ctx)
 }
 

@@ -46,9 +46,15 @@ func withHarness(t *testing.T, test func(*testing.T, *harness)) {
 
 func withConfig(t *testing.T, config *Config, test func(*testing.T, *harness)) {
 	t.Helper()
+	withStorage(t, config, new(logtest.Storage), test)
+}
+
+func withStorage(t *testing.T, config *Config, disk *logtest.Storage, test func(*testing.T, *harness)) {
+	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		h, f, ctx := &harness{t: t, own: owntest.NewTelemetry(t)}, NewFactory(), t.Context()
 		set := connectortest.NewNopSettings(metadata.Type)
+		set.ID = component.NewID(metadata.Type)
 		set.MeterProvider = h.own.Settings().MeterProvider
 		addTraces := func(c connector.Traces, err error) {
 			require.NoError(t, err)
@@ -64,7 +70,7 @@ func withConfig(t *testing.T, config *Config, test func(*testing.T, *harness)) {
 		addLogs(f.CreateLogsToTraces(ctx, set, config, &h.sink))
 		addLogs(f.CreateLogsToLogs(ctx, set, config, &h.sink))
 		addLogs(f.CreateLogsToMetrics(ctx, set, config, &h.metrics))
-		require.NoError(t, h.fromLogs[0].Start(ctx, componenttest.NewNopHost()))
+		require.NoError(t, h.fromLogs[0].Start(ctx, disk))
 		defer h.stop()
 		test(t, h)
 	})
@@ -115,7 +121,7 @@ func (h *harness) series(name string, keys ...string) map[string]int64 {
 		}
 		values[fmt.Sprint(labels)] += n
 	}
-	var latest pmetric.Metric
+	latest := pmetric.NewMetric()
 	for _, batch := range h.metrics.AllMetrics() {
 		for _, metric := range batch.ResourceMetrics().At(0).ScopeMetrics().At(0).Metrics().All() {
 			if metric.Name() == name {
@@ -125,13 +131,14 @@ func (h *harness) series(name string, keys ...string) map[string]int64 {
 	}
 	switch latest.Type() {
 	case pmetric.MetricTypeGauge:
-		point := latest.Gauge().DataPoints().At(0)
-		add(logtest.Attrs(point.Attributes()), point.IntValue())
+		for _, point := range latest.Gauge().DataPoints().All() {
+			add(logtest.Attrs(point.Attributes()), point.IntValue())
+		}
 	case pmetric.MetricTypeSum:
 		for _, point := range latest.Sum().DataPoints().All() {
 			add(logtest.Attrs(point.Attributes()), point.IntValue())
 		}
-	default:
+	case pmetric.MetricTypeHistogram:
 		for _, point := range latest.Histogram().DataPoints().All() {
 			add(logtest.Attrs(point.Attributes()), int64(point.Count()))
 		}
@@ -268,7 +275,7 @@ func TestShutdownReportsWhatIsOpen(t *testing.T) {
 
 func unstarted(tb testing.TB, set component.TelemetrySettings) *stallConnector {
 	tb.Helper()
-	c, err := newStallConnector(set, createDefaultConfig().(*Config))
+	c, err := newStallConnector(connector.Settings{TelemetrySettings: set}, createDefaultConfig().(*Config))
 	require.NoError(tb, err)
 	return c
 }
@@ -279,8 +286,8 @@ func TestInputDoesNotWaitForTheAnalysis(t *testing.T) {
 	in := inlet{Instance: &shared.Instance[*stallConnector]{Component: c}, feeds: true}
 	log := lostScheduler()
 	require.NoError(t, errors.Join(in.ConsumeTraces(t.Context(), log.Traces), in.ConsumeLogs(t.Context(), log.Logs)))
-	deliveries, _, _ := c.inbox.take()
-	assert.Len(t, deliveries, 2)
+	arrivals, _, _ := c.inbox.take()
+	assert.Len(t, arrivals, 2)
 }
 
 func TestOnlyDeadlinesThatAreWrittenAreSet(t *testing.T) {

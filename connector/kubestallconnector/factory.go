@@ -47,7 +47,7 @@ type inlet struct {
 
 func newInlet[Next any](set connector.Settings, cfg component.Config, next Next, connect func(*stallConnector, Next)) (inlet, error) {
 	config := cfg.(*Config)
-	instance, err := connectors.Get(config, func() (*stallConnector, error) { return newStallConnector(set.TelemetrySettings, config) })
+	instance, err := connectors.Get(config, func() (*stallConnector, error) { return newStallConnector(set, config) })
 	if err == nil {
 		connect(instance.Component, next)
 	}

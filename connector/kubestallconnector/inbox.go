@@ -24,7 +24,7 @@ type inbox struct {
 	filled chan struct{}
 
 	mu             sync.Mutex
-	deliveries     []delivery
+	arrivals       []arrival
 	facts, dropped int
 	// items counts the pulses too.
 	items int
@@ -33,14 +33,14 @@ type inbox struct {
 	release  context.CancelFunc
 }
 
-type delivery struct {
+type arrival struct {
 	resource pcommon.Resource
 	evidence *incident.Evidence
 	arrived  time.Time
 }
 
 func (in *inbox) put(resource pcommon.Resource, evidence *incident.Evidence) {
-	d := delivery{pcommon.NewResource(), evidence, time.Now()}
+	d := arrival{pcommon.NewResource(), evidence, time.Now()}
 	resource.CopyTo(d.resource)
 	facts := 1 + len(evidence.Requests) + len(evidence.Signs)
 
@@ -52,7 +52,7 @@ func (in *inbox) put(resource pcommon.Resource, evidence *incident.Evidence) {
 	}
 	in.facts += facts
 	in.items += facts + len(evidence.Pulses)
-	in.deliveries = append(in.deliveries, d)
+	in.arrivals = append(in.arrivals, d)
 }
 
 // pace returns once a paced inbox has room. An analysis that is stuck on its own output holds up the input only once.
@@ -84,14 +84,14 @@ func (in *inbox) holdIfFull() (released <-chan struct{}) {
 	return in.released
 }
 
-func (in *inbox) take() (deliveries []delivery, facts, dropped int) {
+func (in *inbox) take() (arrivals []arrival, facts, dropped int) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	deliveries, facts, dropped = in.deliveries, in.facts, in.dropped
-	in.deliveries, in.facts, in.dropped, in.items = nil, 0, 0, 0
+	arrivals, facts, dropped = in.arrivals, in.facts, in.dropped
+	in.arrivals, in.facts, in.dropped, in.items = nil, 0, 0, 0
 	if in.released != nil {
 		in.release()
 		in.released = nil
 	}
-	return deliveries, facts, dropped
+	return arrivals, facts, dropped
 }

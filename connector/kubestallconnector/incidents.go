@@ -2,6 +2,7 @@ package kubestallconnector
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -22,6 +23,8 @@ type clusterMeter struct {
 	since     time.Time
 	changed   bool
 	incidents map[labels]int64
+	// omits has an entry for each omission, once the cluster's audit logs can tell.
+	omits map[incident.Omission]bool
 }
 
 // clusterMeters holds a meter for each cluster of the analyzer's writers, by name.
@@ -32,7 +35,7 @@ func (ms clusterMeters) of(name string) *clusterMeter {
 	if m := ms[name]; m != nil {
 		return m
 	}
-	m := &clusterMeter{name: name, resource: pcommon.NewResource(), since: time.Now(), changed: true, incidents: map[labels]int64{}}
+	m := &clusterMeter{name: name, resource: pcommon.NewResource(), since: time.Now(), changed: true, incidents: map[labels]int64{}, omits: map[incident.Omission]bool{}}
 	m.resource.Attributes().PutStr(attr.ServiceName, decode.APIServer)
 	if name != "" {
 		m.resource.Attributes().PutStr(attr.K8sClusterName, name)
@@ -49,6 +52,19 @@ func (ms clusterMeters) of(name string) *clusterMeter {
 func (m *clusterMeter) add(i *incident.Incident) {
 	m.incidents[labels{i.Severity, i.Cause.Name, i.Cause.Reason}]++
 	m.changed = true
+}
+
+// setOmitted returns the omissions that are new.
+func (m *clusterMeter) setOmitted(omitted []incident.Omission) (fresh []incident.Omission) {
+	for _, omission := range incident.Omissions {
+		did, isKnown := m.omits[omission]
+		does := slices.Contains(omitted, omission)
+		m.omits[omission], m.changed = does, m.changed || !isKnown || did != does
+		if does && !did {
+			fresh = append(fresh, omission)
+		}
+	}
+	return fresh
 }
 
 // track returns the meters that changed, or all, and then keeps only those of the tracked clusters.

@@ -1,13 +1,17 @@
 package kubestallconnector
 
 import (
+	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/component/componenttest"
+	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/pdata/plog"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
@@ -139,17 +143,43 @@ func TestManyFindingsGoOutWholeInBatchesUnderFourMegabytes(t *testing.T) {
 		requests[n].Path, requests[n].TimedOut = logtest.LeasePath("kube-node-lease", fmt.Sprint("node", n)), true
 	}
 	findings, records := analyse(logtest.Decode(logtest.Print(requests...))), 0
-	dropped := new(outbox).offer(findings, func(batch []finding) error {
-		logs := events(batch, logtest.FileTime)
-		require.LessOrEqual(t, logs.LogRecordCount(), 2*50)
-		require.Less(t, new(plog.ProtoMarshaler).LogsSize(logs), 4<<20)
+	sink, _ := consumer.NewLogs(func(_ context.Context, logs plog.Logs) error {
+		assert.LessOrEqual(t, logs.LogRecordCount(), 2*50)
+		assert.Less(t, new(plog.ProtoMarshaler).LogsSize(logs), 4<<20)
 		records += logs.LogRecordCount()
 		return nil
 	})
-	assert.Zero(t, dropped)
+	c := unstarted(t, componenttest.NewNopTelemetrySettings())
+	c.logs, c.found = sink, findings
+	require.NoError(t, c.Start(t.Context(), componenttest.NewNopHost()))
+	require.NoError(t, c.Shutdown(t.Context()))
 	assert.Equal(t, nodes+2, records)
 	assert.Equal(t, 1, incidentSpans(findings).SpanCount())
 
 	full := slices.Repeat([]reading{{meter: newMeter("a-server-with-a-long-name", findings[0].resource), withFindings: true, withTraffic: true}}, maxMeters)
 	assert.Less(t, new(pmetric.ProtoMarshaler).MetricsSize(serverMetrics(full, logtest.FileTime)), 1<<20)
+}
+
+func TestAPolicyThatHidesLeasesShowsUntilItIsMended(t *testing.T) {
+	withHarness(t, func(t *testing.T, h *harness) {
+		var at time.Duration
+		blindAfter := func(minutes time.Duration, events ...logtest.Event) map[string]int64 {
+			for end := at + minutes*time.Minute; at < end; at += 2 * time.Second {
+				for _, e := range events {
+					e.Start = at
+					h.feed(logtest.Decode(e.String()))
+				}
+				h.wait(2 * time.Second)
+			}
+			blind := h.series("kube.audit.blind", attr.AuditLacks)
+			maps.DeleteFunc(blind, func(_ string, value int64) bool { return value == 0 })
+			return blind
+		}
+		write, renewal, read := logtest.Event{URI: "/api/v1/nodes/n"}, logtest.Event{}, logtest.Event{Verb: "get"}
+		assert.Empty(t, blindAfter(2, write), "too soon to tell")
+		assert.Equal(t, map[string]int64{"[leases]": 1}, blindAfter(2, write))
+		assert.Equal(t, map[string]int64{"[reads]": 1}, blindAfter(1, write, renewal))
+		assert.Empty(t, blindAfter(1, write, renewal, read))
+		assert.Equal(t, map[string]int64{"[reads]": 1}, blindAfter(4, write, renewal), "a new policy")
+	})
 }

@@ -34,7 +34,7 @@ telemetry:
     kube_stall_dropped_findings:
       enabled: true
       stability: beta
-      description: Incidents, stalls and lease verdicts that a pipeline refused for good, or for too long.
+      description: Spans and events that a pipeline rejected as invalid, or that found no room to wait.
       unit: "{finding}"
       sum: {value_type: int, monotonic: true}
     kube_stall_held_facts:
@@ -49,10 +49,16 @@ telemetry:
       description: Metric points that the pipeline refused. Later ones make up for them.
       unit: "{point}"
       sum: {value_type: int, monotonic: true}
+    kube_stall_unjudged_gaps:
+      enabled: true
+      stability: beta
+      description: Gaps in a lease's renewals that may have been a loss, and got no verdict. The collector's log names each.
+      unit: "{gap}"
+      sum: {value_type: int, monotonic: true}
     kube_stall_unsent_findings:
       enabled: true
       stability: beta
-      description: Refused findings that wait to be offered again.
+      description: Spans and events that wait for their pipeline.
       unit: "{finding}"
       gauge: {value_type: int}
     kube_stall_waiting_facts:

@@ -9,6 +9,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
 	"github.com/klogtrace/klogtrace/connector/kubestallconnector/internal/metadata"
+	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
 
@@ -47,6 +48,7 @@ func clusterMetrics(due []*clusterMeter, now time.Time) pmetric.Metrics {
 		w := newMetricWriter(metrics, m.resource, m.since, now)
 		w.ownerKey, w.owner = attr.K8sClusterName, m.name
 		w.sum("kube.incidents", "{incident}", "Incidents that have ended.", m.incidents, attr.IncidentSeverity, attr.IncidentCause, attr.IncidentReason)
+		w.omissions(m.omits)
 	}
 	return metrics
 }
@@ -69,7 +71,22 @@ func newMetricWriter(metrics pmetric.Metrics, resource pcommon.Resource, since, 
 
 // flag has no unit, since Prometheus would add "_ratio" to a gauge of unit 1.
 func (w metricWriter) flag(name, description string, isSet bool) {
-	point := w.metric(name, "", description).SetEmptyGauge().DataPoints().AppendEmpty()
+	w.fillFlag(w.metric(name, "", description).SetEmptyGauge().DataPoints().AppendEmpty(), isSet)
+}
+
+func (w metricWriter) omissions(omits map[incident.Omission]bool) {
+	if len(omits) == 0 {
+		return
+	}
+	gauge := w.metric("kube.audit.blind", "", "1 while the audit log lacks requests that would show a lost lease.").SetEmptyGauge()
+	for _, omission := range incident.Omissions {
+		point := gauge.DataPoints().AppendEmpty()
+		w.fillFlag(point, omits[omission])
+		point.Attributes().PutStr(attr.AuditLacks, string(omission))
+	}
+}
+
+func (w metricWriter) fillFlag(point pmetric.NumberDataPoint, isSet bool) {
 	point.SetTimestamp(w.now)
 	point.SetFlags(w.flags)
 	point.Attributes().PutStr(w.ownerKey, w.owner)

@@ -29,7 +29,7 @@ func TestOwnMetricsStartAtZero(t *testing.T) {
 		assert.Equal(t, map[string]int64{
 			"bounds_reached/writers": 0, "bounds_reached/held": 0, "bounds_reached/incident_size": 0, "bounds_reached/incident_length": 0,
 			"bounds_reached/deadlines": 0, "bounds_reached/backlog": 0, "bounds_reached/memory": 0, "bounds_reached/incident_memory": 0,
-			"dropped_facts": 0, "dropped_findings": 0, "held_facts": 0, "unsent_findings": 0, "waiting_facts": 0, "writers": 0,
+			"dropped_facts": 0, "dropped_findings": 0, "held_facts": 0, "unjudged_gaps": 0, "unsent_findings": 0, "waiting_facts": 0, "writers": 0,
 		}, h.own.Values(ownPrefix))
 	})
 }
@@ -41,10 +41,10 @@ func TestOwnMetricsFollowAnIncident(t *testing.T) {
 		h.wait(time.Second)
 		assert.Subset(t, h.own.Values(ownPrefix), map[string]int64{"writers": 1, "held_facts": 3, "waiting_facts": 13})
 		h.wait(time.Minute)
-		assert.Subset(t, h.own.Values(ownPrefix), map[string]int64{"held_facts": 0, "waiting_facts": 0, "unsent_findings": 2, "dropped_findings": 0})
+		assert.Subset(t, h.own.Values(ownPrefix), map[string]int64{"held_facts": 0, "waiting_facts": 0, "unsent_findings": 3, "dropped_findings": 0})
 		h.sink.Refuse(consumererror.NewPermanent(errDown), nil)
-		h.wait(time.Second)
-		assert.Subset(t, h.own.Values(ownPrefix), map[string]int64{"unsent_findings": 0, "dropped_findings": 2})
+		h.wait(10 * time.Second)
+		assert.Subset(t, h.own.Values(ownPrefix), map[string]int64{"unsent_findings": 0, "dropped_findings": 3})
 	})
 }
 
@@ -72,12 +72,6 @@ func TestFullInboxDropsAndSaysSo(t *testing.T) {
 	require.Equal(t, 1, ownLog.Len())
 	assert.EqualValues(t, 2, ownLog.All()[0].ContextMap()["facts"])
 	assert.EqualValues(t, 2, own.Values(ownPrefix)["dropped_facts"])
-}
-
-func TestRefusedFindingsAreBounded(t *testing.T) {
-	box := outbox{logger: zap.NewNop()}
-	assert.Equal(t, 6, box.offer(make([]finding, 1030), func([]finding) error { return errDown }))
-	assert.Len(t, box.unsent, 1024)
 }
 
 func TestRefusedMetricsAreCounted(t *testing.T) {

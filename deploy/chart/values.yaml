@@ -30,6 +30,7 @@ rules:
 
 # The memory limits follow from these three.
 queue:
+  enabled: false # the log files are the queue; true is for those that rotate away sooner than an outage ends
   size: 200 # batches on disk, for each back end
   consumers: 4 # batches of spans in flight
 baseHeapMiB: 120

@@ -31,7 +31,8 @@ func TestEachSlowOrFailedRequestInTheLabHasOneSpan(t *testing.T) {
 				RequestReceivedTimestamp, StageTimestamp time.Time
 			}
 			require.NoError(t, json.Unmarshal([]byte(line), &e))
-			failed := e.ResponseStatus.Code == 429 || e.ResponseStatus.Code >= 500
+			isLeaseDenied := (e.ResponseStatus.Code == 401 || e.ResponseStatus.Code == 403) && strings.Contains(e.RequestURI, "/leases/")
+			failed := e.ResponseStatus.Code == 429 || e.ResponseStatus.Code >= 500 || isLeaseDenied
 			slow := e.StageTimestamp.Sub(e.RequestReceivedTimestamp) >= 500*time.Millisecond
 			if (slow || failed) && e.Verb != "watch" && !stream.MatchString(e.RequestURI) {
 				want = append(want, fmt.Sprint(strings.ReplaceAll(e.AuditID, "-", ""), e.RequestReceivedTimestamp, e.StageTimestamp, failed))

@@ -12,7 +12,8 @@ import (
 
 // cleanAndParse fills in e from a record's text, or from its first part.
 func (d *Decoder) cleanAndParse(h *writerHistory, r *frame.Record, e *Entry, text string) {
-	clean, wasInObject := "", d.inObject
+	var clean string
+	wasInObject := d.inObject
 	startsEvent := r.Header.Severity == 0 && audit.Starts(text)
 	if startsEvent {
 		clean, e.Event = d.readEvent(text)

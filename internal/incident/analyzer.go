@@ -22,6 +22,8 @@ type Options struct {
 	Done func(*Request)
 	// Sign receives each sign as it comes. It must copy one whose line it keeps.
 	Sign func(*Sign)
+	// Unjudged receives each gap in which a lease may have been lost, once no verdict on it can come.
+	Unjudged func(*Gap)
 	// Bound receives each bound whenever it is reached.
 	Bound func(Bound)
 }
@@ -44,9 +46,7 @@ type Analyzer struct {
 	// lapsed has a hash of each lease whose renewals were all let go with it.
 	lapsed map[uint64]bool
 	// timeouts has the last that each election lease was seen with, by timeoutKey.
-	timeouts map[uint64]time.Duration
-	// unjudged names the first leases that may have been lost, but got no verdict.
-	unjudged []string
+	timeouts map[uint64]sentTimeout
 	packer   packer
 }
 
@@ -54,7 +54,7 @@ type Analyzer struct {
 func NewAnalyzer(options Options) *Analyzer {
 	return &Analyzer{
 		options: options, writers: map[string]*Writer{}, clusters: map[string]*cluster{},
-		seen: seenSet{seed: maphash.MakeSeed()}, lapsed: map[uint64]bool{}, timeouts: map[uint64]time.Duration{},
+		seen: seenSet{seed: maphash.MakeSeed()}, lapsed: map[uint64]bool{}, timeouts: map[uint64]sentTimeout{},
 	}
 }
 

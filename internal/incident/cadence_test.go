@@ -1,7 +1,6 @@
 package incident_test
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -106,35 +105,4 @@ func TestAGapJustPastTheDeadlineTakesAStandbyThatWaited(t *testing.T) {
 		log := failing + repeated(25, 2*second, logtest.Event{Start: 12 * second, Address: address})
 		assert.Equal(t, []string{"at_risk 10s default"}, verdictsAtNoon(analyse(log)), name)
 	}
-}
-
-func TestAWaitThatNoDeadlineExplainsIsABlindSpot(t *testing.T) {
-	const spot = "a/l may have been lost: it was taken after a longer wait than its deadline explains. " +
-		"Either a server's audit log is missing, or its deadline is longer and needs --deadline."
-	for name, c := range map[string]struct {
-		log  string
-		want []string
-	}{
-		"a standby, in time":   {takeover(-20*second, 40*second), nil},
-		"a standby, later":     {takeover(-20*second, 40*second+ms), []string{spot}},
-		"at its first try":     {takeover(60*second, 60*second), nil},
-		"the holder, in time":  {regained(20 * second), nil},
-		"the holder, later":    {regained(21*second + ms), []string{spot}},
-		"and it says it's out": {regained(21*second+ms) + gaveUpAt(12*second), nil},
-	} {
-		w := newWatched()
-		logtest.Decode(c.log).Feed(w.Analyzer, time.Time{})
-		w.Flush()
-		assert.Equal(t, c.want, w.Unwatched(), name)
-	}
-}
-
-func TestTenLeasesThatMayHaveBeenLostAreNamed(t *testing.T) {
-	w := newWatched()
-	for n := range 11 {
-		log := strings.ReplaceAll(takeover(-20*second, 50*second), "/leases/l", fmt.Sprint("/leases/l", n))
-		logtest.Decode(log).Feed(w.Analyzer, logtest.Noon)
-		w.Settle(logtest.Noon, liveWait)
-	}
-	assert.Len(t, slices.Compact(w.Unwatched()), 10)
 }

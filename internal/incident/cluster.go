@@ -39,6 +39,8 @@ type cluster struct {
 	// incidents are what the evidence showed when it last changed.
 	incidents []*Incident
 	changed   bool
+	// unjudged are the gaps that it showed, and that have no verdict.
+	unjudged []*Gap
 	// restsUntil is when Settle next looks at it.
 	restsUntil time.Time
 	// judgedUntil is the latest end of what settlePast has judged.
@@ -119,13 +121,7 @@ func (c *cluster) addPulse(p *Pulse) {
 	if p.Served {
 		c.extend(&t.serving, p, p.End, servingGap)
 	}
-	p.Writer.seesReads = p.Writer.seesReads || p.Reads
-	if p.Lease.Name == "" {
-		return
-	}
-	p.Writer.seesLeases = true
-	p.Writer.seesRenewals = p.Writer.seesRenewals || p.Renews
-	if p.Lease.LeasePurpose() == apipath.APIServerIdentity {
+	if p.Lease.Name == "" || p.Lease.LeasePurpose() == apipath.APIServerIdentity {
 		return
 	}
 	h := c.leases[p.Lease]
@@ -133,9 +129,10 @@ func (c *cluster) addPulse(p *Pulse) {
 		h = &history{renewed: map[Client]*timeline{}, asked: map[Client]*timeline{}}
 		c.leases[apipath.Lease(strings.Clone(p.Lease.Namespace), strings.Clone(p.Lease.Name))] = h
 	}
-	gap := c.set.of(p.Lease, p.Timeout, 0).safeGap()
+	gap := c.set.of(p.Lease, sentTimeout{length: p.Timeout, share: p.Share}, 0).shortest().safeGap()
 	if p.Renews {
-		c.extend(timelineOf(h.renewed, p.Client), p, p.End, gap)
+		renewing := c.extend(timelineOf(h.renewed, p.Client), p, p.End, gap)
+		renewing.latest.add(p.End.UnixNano())
 	} else {
 		c.extend(timelineOf(h.asked, p.Client), p, p.Start, gap)
 	}
@@ -148,14 +145,15 @@ func timelineOf(byClient map[Client]*timeline, client Client) *timeline {
 	return entry(byClient, client.Clone())
 }
 
-func (c *cluster) extend(t *timeline, p *Pulse, at time.Time, gap time.Duration) {
+func (c *cluster) extend(t *timeline, p *Pulse, at time.Time, gap time.Duration) *stretch {
 	before := len(*t)
 	s := t.add(&p.Fact, at, gap)
 	if at.Equal(s.End) {
-		s.timeout = p.Timeout
+		s.timeout, s.share = p.Timeout, p.Share
 	}
 	c.touched = append(c.touched, s)
 	c.stretches += len(*t) - before
+	return s
 }
 
 // ownEdges copies the lines of the few pulses that begin or end a stretch.

@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -48,6 +49,14 @@ type Deadline struct {
 	// Source is "setting", "request" or "default".
 	Source  string
 	purpose string
+	// least is under Length if the logs leave open which of the two it is. It may be zero otherwise.
+	least time.Duration
+}
+
+// shortest returns the shortest deadline that the logs allow.
+func (d Deadline) shortest() Deadline {
+	d.Length, d.least = cmp.Or(d.least, d.Length), 0
+	return d
 }
 
 // retryGap is the longest pause between a failure and its retry. A longer one may hide a success,
@@ -81,7 +90,7 @@ type leaseRules struct {
 	set   Deadlines
 	minor int
 	// timeoutAt returns how long a lease's clients waited for an answer at that time, or zero if no line has shown that.
-	timeoutAt func(apipath.Target, time.Time) time.Duration
+	timeoutAt func(apipath.Target, time.Time) sentTimeout
 	// cadences has the pause between a lease's renewals, where that is too long for the default deadline.
 	cadences map[apipath.Target]time.Duration
 }
@@ -95,27 +104,28 @@ func (rules *leaseRules) deadline(lease apipath.Target, at time.Time) Deadline {
 }
 
 // of returns a lease's deadline, given its requests' timeout and the version of Kubernetes, where those are known.
-func (set Deadlines) of(lease apipath.Target, timeout time.Duration, minor int) Deadline {
+func (set Deadlines) of(lease apipath.Target, timeout sentTimeout, minor int) Deadline {
 	purpose := lease.LeasePurpose()
 	own := set.ByLease[lease.FullName()]
 	isNode := purpose == apipath.NodeHeartbeat
 	switch {
 	case own != 0:
-		return Deadline{own, "setting", purpose}
+		return Deadline{Length: own, Source: "setting", purpose: purpose}
 	case purpose == apipath.APIServerIdentity:
-		return Deadline{time.Hour, "default", purpose}
+		return Deadline{Length: time.Hour, Source: "default", purpose: purpose}
 	case isNode && set.Node != 0:
-		return Deadline{set.Node, "setting", purpose}
+		return Deadline{Length: set.Node, Source: "setting", purpose: purpose}
 	case isNode && minor >= longerGraceMinor:
-		return Deadline{longerGrace, "default", purpose}
+		return Deadline{Length: longerGrace, Source: "default", purpose: purpose}
 	case isNode:
-		return Deadline{DefaultNodeDeadline, "default", purpose}
+		return Deadline{Length: DefaultNodeDeadline, Source: "default", purpose: purpose}
 	case set.Election != 0:
-		return Deadline{set.Election, "setting", purpose}
-	case timeout > 0: // client-go's resourcelock.NewFromKubeconfig
-		return Deadline{2 * timeout, "request", purpose}
+		return Deadline{Length: set.Election, Source: "setting", purpose: purpose}
+	case timeout.length > leastTimeout:
+		least, most := timeout.deadlines()
+		return Deadline{Length: most, Source: "request", purpose: purpose, least: least}
 	default:
-		return Deadline{DefaultElectionDeadline, "default", purpose}
+		return Deadline{Length: DefaultElectionDeadline, Source: "default", purpose: purpose}
 	}
 }
 
@@ -125,7 +135,7 @@ func (rules *leaseRules) requestTimeout(r *Request) time.Duration {
 	if !isLease {
 		return time.Second
 	}
-	switch timeout := rules.timeoutAt(lease, r.End); {
+	switch timeout := rules.timeoutAt(lease, r.End).length; {
 	case timeout > 0:
 		return min(timeout, time.Minute) // the server's own limit
 	case lease.LeasePurpose() == apipath.LeaderElection:

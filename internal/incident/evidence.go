@@ -45,6 +45,8 @@ type Evidence struct {
 	ShowsSlow bool
 	// Minor is the N of Kubernetes 1.N, or zero.
 	Minor int
+	// Shown is the kinds of request that it has.
+	Shown Kinds
 	// Records counts its log records, and Events those that are audit events.
 	Records, Events int
 	// File is the name of the file that its last record came from, if that is known.
@@ -111,13 +113,12 @@ type Pulse struct {
 	Fact
 	// Served says that it got a quick, good answer, for which etcd was needed.
 	Served bool
-	// Reads says that it got or listed a resource.
-	Reads bool
 	// Lease is set if it asked for one. Renews says that it wrote that with success.
 	Lease   apipath.Target
 	Renews  bool
 	Client  Client
 	Timeout time.Duration
+	Share   Share
 }
 
 // Client tells the replicas of a program apart, as far as a log can.
@@ -143,10 +144,8 @@ type Writer struct {
 	logged, audited Period
 	showsSlow       bool
 	minor           int
-	// seesLeases says that it logs each request for a lease.
-	seesLeases bool
-	// seesReads and seesRenewals say that it has logged one. An audit policy can leave either out.
-	seesReads, seesRenewals bool
+	// lastShown is when it last logged a request of each kind.
+	lastShown [kindCount]time.Time
 	// missing are long holes in its audit log that nothing explains.
 	missing []Period
 
@@ -165,4 +164,5 @@ func (w *Writer) learn(e *Evidence, now time.Time) {
 	w.minor = max(w.minor, e.Minor)
 	w.reading = cmp.Or(later(e.Logged.End, e.Audited.End), w.reading)
 	w.heard = now
+	w.noteShown(e.Shown, e.written().End)
 }

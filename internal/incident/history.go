@@ -16,8 +16,11 @@ type loss struct {
 	decisive Period
 	// proven says that the lease was seen to run out. Any other counts only inside an outage of its server.
 	proven bool
-	// waitedTooLong says that the client that ended its gap had waited for longer than its deadline explains.
-	waitedTooLong bool
+	// wasReleased says that its holder seems to have given it up.
+	wasReleased bool
+	// gap is the whole time without a renewal, and doubt what keeps that from proving a loss.
+	gap   Period
+	doubt doubt
 	// doubted says that it may have been renewed where we cannot see. It then counts only beside requests that were hit.
 	doubted bool
 	// holes are the times in its gap in which no server logged a request. Unless a fault explains them, they may hide renewals.
@@ -61,7 +64,8 @@ func (h *history) askedIn(client Client, p Period) timeline {
 }
 
 // findGaps looks between each lease's successful renewals. troubles are what the servers show by themselves.
-func (c *cluster) findGaps(rules *leaseRules, troubles []*Incident) (losses []*loss) {
+// hidden are the gaps that are too long, but show no loss.
+func (c *cluster) findGaps(rules *leaseRules, troubles []*Incident) (losses []*loss, hidden []*Gap) {
 	byName := func(a, b apipath.Target) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	}
@@ -77,20 +81,70 @@ func (c *cluster) findGaps(rules *leaseRules, troubles []*Incident) (losses []*l
 			if at := slices.IndexFunc(tenures[i+1:], func(t tenure) bool { return t.End.After(held.End) }); at >= 0 {
 				next = &tenures[i+1+at]
 			}
-			if l := c.judgeGap(lease, rules.deadline(lease, held.End), held, next, troubles); l != nil {
+			deadline := c.leases[lease].narrow(rules.deadline(lease, held.End), held, next)
+			if l := c.judgeGap(lease, deadline, held, next, troubles); l != nil {
 				losses = append(losses, l)
+			} else if g := c.hiddenGap(lease, deadline, held, next); g != nil {
+				hidden = append(hidden, g)
 			}
 		}
 	}
-	return losses
+	return losses, hidden
+}
+
+// narrow takes the shorter of two deadlines that the requests allow, if the lease ran out before the longer could have.
+func (h *history) narrow(deadline Deadline, held tenure, next *tenure) Deadline {
+	if next == nil || next.client == held.client {
+		return deadline
+	}
+	gap, shortest := Period{held.End, next.Start}, deadline.shortest()
+	if h.waited(next.client, gap, deadline) == 0 && h.waited(next.client, gap, shortest) > 0 {
+		return shortest
+	}
+	return deadline
+}
+
+// hiddenGap takes a gap in which judgeGap found no loss. It returns nil only if there was none.
+func (c *cluster) hiddenGap(lease apipath.Target, deadline Deadline, held tenure, next *tenure) *Gap {
+	h, g := c.leases[lease], &Gap{Period: gapAfter(held, next), Lease: lease, before: held.stretch}
+	switch {
+	case g.Duration() <= deadline.shortest().Length && next != nil, c.wasWaitedOut(lease, g.Period, deadline, held, next):
+		return nil
+	case next == nil && h.wasReleased(g.Period, deadline, held, nil):
+		return nil
+	case h.isTooLong(g.Period, deadline, held, next):
+		g.doubt = doubtHole
+	case h.isTooLong(g.Period, deadline.shortest(), held, next) && !h.wasReleased(g.Period, deadline, held, next):
+		g.doubt = doubtTwoLengths
+	case h.ranOut(g.Period, deadline, held, next):
+		g.doubt = doubtOneWrite
+	case next == nil && h.isTooLong(Period{held.End, c.loggedUntil().Add(-edgeSlack)}, deadline, held, nil):
+		g.End, g.doubt = c.loggedUntil(), doubtLogEnds
+	default:
+		return nil
+	}
+	return g
+}
+
+// gapAfter ends at the next renewal, or else with the log of the holder's server.
+func gapAfter(held tenure, next *tenure) Period {
+	if next != nil {
+		return Period{held.End, next.Start}
+	}
+	return Period{held.End, later(held.Writer.audited.End, held.Writer.logged.End)}
+}
+
+// loggedUntil is where the last of the logs that have every request ends.
+func (c *cluster) loggedUntil() (end time.Time) {
+	for server := range c.traffic {
+		end = later(end, server.audited.End)
+	}
+	return end
 }
 
 // judgeGap returns nil if the time from held to next, or to the log's end, was short enough, or cannot be judged.
 func (c *cluster) judgeGap(lease apipath.Target, deadline Deadline, held tenure, next *tenure, troubles []*Incident) *loss {
-	gap := Period{held.End, later(held.Writer.audited.End, held.Writer.logged.End)}
-	if next != nil {
-		gap.End = next.Start
-	}
+	gap := gapAfter(held, next)
 	isTakenSoon := next != nil && next.client != held.client && gap.Duration() <= longestLease*deadline.Length
 	gap.Start = c.mayHaveRenewedUntil(held.Writer, gap, deadline, func(hole Period) bool {
 		// Where another server's log goes on, the holder's server may have been down, and a takeover tells of that.
@@ -102,7 +156,7 @@ func (c *cluster) judgeGap(lease apipath.Target, deadline Deadline, held tenure,
 	}
 	l := &loss{
 		Lease: newLease(lease, deadline), decisive: Period{gap.Start, gap.Start.Add(deadline.fatalGap())},
-		client: held.client, before: held.stretch, noticed: held.arrived,
+		client: held.client, before: held.stretch, noticed: held.arrived, gap: gapAfter(held, next), doubt: doubtCameBack,
 	}
 	l.Period, l.Verdict, l.Holder, l.Server, l.Lines = gap, LikelyLost, held.client.String(), held.Writer, []Line{held.Line}
 	// A holder's own read comes just before its write, and so before the gap.
@@ -110,8 +164,9 @@ func (c *cluster) judgeGap(lease apipath.Target, deadline Deadline, held tenure,
 	surelyHeld := gap.Start.Equal(held.End) // in a hole it may have released the lease
 	l.silent = surelyHeld && len(h.askedIn(held.client, asking)) == 0 && c.wasServing(held.Writer, l.decisive)
 	l.doubted = c.hasHoleBeside(held.Writer, l.decisive)
+	l.wasReleased = h.wasReleased(gap, deadline, held, next)
 	if next == nil {
-		l.End = l.decisive.End
+		l.End, l.doubt = l.decisive.End, doubtNoTaker
 		return l
 	}
 
@@ -126,6 +181,9 @@ func (c *cluster) judgeGap(lease apipath.Target, deadline Deadline, held tenure,
 		if l.silent && next.client == held.client && gap.Duration() <= longestPause {
 			l.pause = gap
 		}
+		if next.client != held.client {
+			l.doubt = doubtNoRead
+		}
 		l.End = l.decisive.End // the next renewal that we see need not be the next that there was
 		return l
 	}
@@ -134,11 +192,10 @@ func (c *cluster) judgeGap(lease apipath.Target, deadline Deadline, held tenure,
 	l.holes = c.holesIn(next.first.Writer, Period{held.End, gap.End})
 	switch {
 	case !l.proven:
-		l.End, l.waitedTooLong = l.decisive.End, true
-	case next.client == held.client:
-		l.waitedTooLong = waited > usualLease*deadline.Length
-		l.doubted = l.doubted || l.waitedTooLong
-	default:
+		l.End, l.doubt = l.decisive.End, doubtLongWait
+	case next.client == held.client && waited > usualLease*deadline.Length:
+		l.doubted, l.doubt = true, doubtLongWait
+	case next.client != held.client:
 		l.Verdict, l.Successor = Lost, next.client.String()
 	}
 	return l
@@ -154,8 +211,12 @@ func (h *history) isTooLong(gap Period, deadline Deadline, held tenure, next *te
 		return false
 	}
 	// A lease need last only a little longer than its deadline, and so can be taken before the gap is fatal.
-	ranOut := next != nil && next.client != held.client && h.waited(next.client, gap, deadline) > 0
-	return ranOut || gap.Duration() > deadline.fatalGap()
+	return h.ranOut(gap, deadline, held, next) || gap.Duration() > deadline.fatalGap()
+}
+
+// ranOut reports whether another client ended the gap, after it had waited.
+func (h *history) ranOut(gap Period, deadline Deadline, held tenure, next *tenure) bool {
+	return next != nil && next.client != held.client && h.waited(next.client, gap, deadline) > 0
 }
 
 // waited returns how long the client that ends a gap had been asking in it, or zero if that was too short to see the lease run out.

@@ -18,7 +18,7 @@ func (s *stretch) wasBusy() bool {
 // hasHoleBeside reports whether another server's log, which has lease requests at other times, lacks part of p.
 func (c *cluster) hasHoleBeside(server *Writer, p Period) bool {
 	for other, t := range c.traffic {
-		if other != server && other.seesLeases && t.active.longestGap(p) > shortestHole {
+		if other != server && other.shows(leaseRequest) && t.active.longestGap(p) > shortestHole {
 			return true
 		}
 	}

@@ -51,8 +51,8 @@ type family struct {
 }
 
 // analyse finds the incidents in all that the cluster holds. It can be called again when more has come.
-// unjudged names the leases that may have been lost, but are in none of them.
-func (c *cluster) analyse(rules *leaseRules) (incidents []*Incident, unjudged []string) {
+// unjudged are the gaps in which a lease may have been lost, and that are in none of them.
+func (c *cluster) analyse(rules *leaseRules) (incidents []*Incident, unjudged []*Gap) {
 	slices.SortFunc(c.signs, func(a, b *Sign) int { return cmp.Or(a.End.Compare(b.End), cmp.Compare(a.ID, b.ID)) })
 	slices.SortFunc(c.requests, byStart) // once here, so that each later sort has little to move
 	troubles := c.serverTroubles(rules)
@@ -61,7 +61,8 @@ func (c *cluster) analyse(rules *leaseRules) (incidents []*Incident, unjudged []
 	c.markUsual()
 	requests := counted(c.requests)
 	leases := c.judgeLeases(requests, rules)
-	losses := c.addTestimony(c.findGaps(rules, troubles), rules)
+	losses, hidden := c.findGaps(rules, troubles)
+	losses = c.addTestimony(losses, rules)
 	pardonNodes(append(leasesOf(losses), leases...))
 
 	troubles = slices.Concat(troubles, leaseTroubles(leases), failureBursts(requests), signTroubles(c.signs))
@@ -79,7 +80,7 @@ func (c *cluster) analyse(rules *leaseRules) (incidents []*Incident, unjudged []
 		i.Harm, i.Before = s.harm(), s.before(incidents[:n])
 		i.Advice = append(i.Advice, s.leaseAdvice()...)
 	}
-	return incidents, unjudged
+	return incidents, withoutVerdict(append(unjudged, hidden...), incidents)
 }
 
 func counted(requests []*Request) []*Request {

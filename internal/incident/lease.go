@@ -105,8 +105,34 @@ func (c *cluster) judgeLeases(requests []*Request, rules *leaseRules) (leases []
 		lease, _ := first.lease()
 		isStandby, since := c.standing(lease, first.process(), l.Deadline, l.Start)
 		l.judge(since)
+		if c.wasOnlyTurnedAway(l) {
+			isStandby = isStandby || c.wasRenewedIn(lease, l.Period)
+			l.judgeAsNeverHeld()
+		}
 		return isStandby && !first.Estimated()
 	})
+}
+
+// wasOnlyTurnedAway reports a client whose reads were refused, and that nothing shows to have held the lease.
+func (c *cluster) wasOnlyTurnedAway(l *Lease) bool {
+	if !all(l.Requests, func(r *Request) bool { return r.isRead() && r.wasTurnedAway() }) {
+		return false
+	}
+	h := c.leases[l.target()]
+	if h == nil {
+		return true
+	}
+	own := h.renewed[l.Requests[0].process()]
+	return own == nil || len(own.in(Period{l.Start.Add(-l.Deadline.fatalGap()), l.Start})) == 0
+}
+
+// judgeAsNeverHeld lets a few refusals pass, since a new client's rights can come a moment after it does.
+func (l *Lease) judgeAsNeverHeld() {
+	if !l.IsLost() {
+		l.Verdict = Delayed
+		return
+	}
+	l.Verdict, l.Why = AtRisk, "its client was not allowed to read it, and is not seen to have held it"
 }
 
 // judge goes by the failures from since on.

@@ -35,6 +35,7 @@ func (r *Request) absorb(other *Request) {
 	if r.Timeout <= 0 { // GKE's audit log drops every query
 		r.Timeout = cmp.Or(other.Timeout, r.Timeout)
 	}
+	r.Share = max(r.Share, other.Share)
 	r.Abandoned = r.Abandoned || other.Abandoned
 	if cmp.Or(plainLength(other.Line.Text)-plainLength(r.Line.Text), cmp.Compare(other.Line.Text, r.Line.Text)) > 0 {
 		r.Line = other.Line // the one that says most

@@ -108,6 +108,18 @@ func (o *outage) findStop(signs signList) {
 	}
 }
 
+// deniedAtStart takes the server's requests and signs. At each start it denies everyone, until it has read its roles.
+func (o *outage) deniedAtStart(requests []*Request, signs signList) (denied []*Request) {
+	if o.started == nil {
+		return nil
+	}
+	for _, start := range signs.within(Period{o.started.End, o.started.End.Add(startUp)}, 0).of(ServerStarted) {
+		beside := startedIn(requests, Period{start.End.Add(-shortestHole), start.End.Add(shortestHole)})
+		denied = append(denied, filter(beside, (*Request).wasTurnedAway)...)
+	}
+	return denied
+}
+
 // abandonedAt returns the requests that failed at once when a server woke. They had waited in its socket until their clients gave up.
 func abandonedAt(woke time.Time, requests []*Request) []*Request {
 	return filter(startedIn(requests, Period{woke.Add(-longestRequest), woke.Add(release)}), func(r *Request) bool {

@@ -5,6 +5,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -52,4 +55,13 @@ func TestAStartWithNoAuditLog(t *testing.T) {
 		"the lines of one start": {startedAfter(30 * second), ""},
 		"it ran before":          {startedAfter(30*second + ms), "minor server_restart server"},
 	}.check(t)
+}
+
+func TestWhatAServerDeniesAsItStartsAgainBelongsToTheRestart(t *testing.T) {
+	denied := repeated(6, 10*ms, logtest.Event{Verb: "get", Status: 403, Start: 30 * second})
+	crashes := busy(-time.Minute, 0) + startUpAt(10*second).String() + busy(10*second, 17*second) + startUpAt(30*second).String() + busy(30*second, time.Minute)
+	found := analyse(crashes + denied)
+	require.Len(t, found, 1)
+	assert.Equal(t, "server_restart", found[0].Cause.Reason)
+	assert.Len(t, found[0].Requests, 6)
 }

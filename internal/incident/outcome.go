@@ -36,9 +36,8 @@ func (a *Analyzer) Unwatched() (spots []string) {
 			spots = append(spots, fmt.Sprintf("The audit log of %s has nothing from %s. Is a rotated file missing?", w.Label(), hole))
 		}
 	}
-	for _, lease := range a.unjudged {
-		spots = append(spots, fmt.Sprintf("%s may have been lost: it was taken after a longer wait than its deadline explains. "+
-			"Either a server's audit log is missing, or its deadline is longer and needs --deadline.", lease))
+	for _, omitted := range omissionsOf(a.Writers(), 0) {
+		spots = append(spots, omitted.Sentence())
 	}
 	switch {
 	case whole.Start.IsZero():
@@ -54,41 +53,17 @@ func (a *Analyzer) Unwatched() (spots []string) {
 	return spots
 }
 
-func (a *Analyzer) noteUnjudged(leases []string) {
-	for _, lease := range leases {
-		if len(a.unjudged) < maxTold && !slices.Contains(a.unjudged, lease) {
-			a.unjudged = append(a.unjudged, lease)
-		}
-	}
-}
-
-// Unseen returns a sentence for each thing that the input's kinds of log cannot show.
+// Unseen returns a sentence for each thing that the input's kinds of log cannot show, and that does not rule out clear.
 func (a *Analyzer) Unseen() []string {
 	writers := a.Writers()
 	switch {
-	case slices.ContainsFunc(writers, func(w *Writer) bool { return !w.audited.Start.IsZero() }):
-		return unseenByPolicy(writers)
-	case slices.ContainsFunc(writers, func(w *Writer) bool { return w.seesLeases }):
+	case slices.ContainsFunc(writers, func(w *Writer) bool { return !w.audited.Start.IsZero() || w.shows(leaseRequest) }):
 		return nil
 	case slices.ContainsFunc(writers, func(w *Writer) bool { return w.IsServer() && !w.logged.Start.IsZero() }):
 		return []string{"No audit log: a standby cannot be told from a holder, and requests that were refused at once leave no sign."}
 	default:
 		return nil
 	}
-}
-
-// unseenByPolicy takes writers of which some have an audit log.
-func unseenByPolicy(writers []*Writer) (spots []string) {
-	if !slices.ContainsFunc(writers, func(w *Writer) bool { return w.seesLeases }) {
-		return []string{"The audit log has no lease requests, so its policy seems to leave them out. A lost lease may pass unseen."}
-	}
-	if !slices.ContainsFunc(writers, func(w *Writer) bool { return w.seesReads }) {
-		spots = append(spots, "The audit log has no reads, so its policy seems to leave them out. A flood of LISTs or a lost lease may pass unseen, and a cause may be wrong.")
-	}
-	if !slices.ContainsFunc(writers, func(w *Writer) bool { return w.seesRenewals }) {
-		spots = append(spots, "The audit log has no renewal of any lease. Its policy may leave them out, and a lost lease may pass unseen.")
-	}
-	return spots
 }
 
 // watched is the time in which the writer's logs would show a slow request.

@@ -14,6 +14,7 @@ import (
 
 func TestUnwatchedTime(t *testing.T) {
 	const beyond, hole = "the other logs go beyond", "Is a rotated file missing?"
+	election := logtest.Event{Verb: "get"}.String() + logtest.Event{}.String()
 	watched := busy(0, time.Minute)
 	for name, c := range map[string]struct{ audit, etcd, want string }{
 		"a minute sooner":    {watched, etcdLine(-time.Minute, "ready", ""), ""},
@@ -28,7 +29,9 @@ func TestUnwatchedTime(t *testing.T) {
 		"nothing":            {"", "", "No line has a time"},
 	} {
 		a := incident.NewAnalyzer(incident.Options{})
-		logtest.Decode(c.audit).Feed(a, time.Time{})
+		if c.audit != "" {
+			logtest.Decode(election+c.audit).Feed(a, time.Time{})
+		}
 		logtest.Decode(c.etcd).Feed(a, time.Time{})
 		a.Flush()
 		got := strings.Join(a.Unwatched(), " ")

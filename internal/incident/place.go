@@ -8,7 +8,7 @@ import (
 )
 
 // placeLosses gives each loss to the incident that explains it. One that none explains is an incident itself, if it is proven.
-func (c *cluster) placeLosses(incidents []*Incident, losses []*loss) (placed []*Incident, unjudged []string) {
+func (c *cluster) placeLosses(incidents []*Incident, losses []*loss) (placed []*Incident, unjudged []*Gap) {
 	if len(losses) == 0 {
 		return chain(incidents, skew), nil
 	}
@@ -34,9 +34,11 @@ func (c *cluster) placeLosses(incidents []*Incident, losses []*loss) (placed []*
 		case home != nil:
 			own.Period = home.Period // the lease's clock began before the fault, and may run on after it
 			home.absorb(own)
-		case l.waitedTooLong && !l.Confessed:
-			unjudged = append(unjudged, l.FullName())
+		case l.doubt == doubtLongWait && !l.Confessed:
+			unjudged = append(unjudged, l.unjudged(doubtLongWait))
+		case l.wasReleased && !l.Confessed:
 		case l.doubted:
+			unjudged = append(unjudged, l.unjudged(doubtHole))
 		case l.proven && l.silent:
 			own.Period, own.family = l.absence(), family{silent: l.client.Address + "/"}
 			alone = append(alone, own)
@@ -46,9 +48,15 @@ func (c *cluster) placeLosses(incidents []*Incident, losses []*loss) (placed []*
 			l.Verdict, l.Period = Delayed, l.pause
 			own.Period, own.family = l.pause, family{silent: l.client.Address + "/"}
 			alone = append(alone, own)
+		default:
+			unjudged = append(unjudged, l.unjudged(l.doubt))
 		}
 	}
 	return chain(append(incidents, alone...), skew), unjudged
+}
+
+func (l *loss) unjudged(why doubt) *Gap {
+	return &Gap{Period: l.gap, Lease: l.target(), doubt: why, before: l.before}
 }
 
 // asker is one client of one lease.

@@ -35,7 +35,7 @@ func TestAnUnprovenLossGoesWhereItsHolderKeptAsking(t *testing.T) {
 		"before a short request":         {first: []time.Duration{enough, early}, want: "first"},
 		"in the second incident":         {first: []time.Duration{early}, second: []time.Duration{enough}, want: "second"},
 	} {
-		l := &loss{Lease: newLease(lease, Deadlines{}.of(lease, 0, 0)), client: Client{Program: "holder"}}
+		l := &loss{Lease: newLease(lease, Deadlines{}.of(lease, sentTimeout{}, 0)), client: Client{Program: "holder"}}
 		l.Period = Period{renewed, renewed.Add(l.Deadline.fatalGap())}
 		l.decisive = l.Period
 

@@ -20,19 +20,19 @@ func (a *Analyzer) rulesFor(name string) *leaseRules {
 		}
 		changesOf[lease] = changes
 		if held.hasContender { // a bystander's would stay on for a holder that sends none
-			a.rememberTimeout(name, lease, changes[len(changes)-1].length)
+			a.rememberTimeout(name, lease, changes[len(changes)-1])
 		}
 	}
-	timeoutAt := func(lease apipath.Target, at time.Time) time.Duration {
+	timeoutAt := func(lease apipath.Target, at time.Time) sentTimeout {
 		if changes, isHeld := changesOf[lease]; isHeld {
-			return lengthAt(changes, at)
+			return sentBy(changes, at)
 		}
 		return a.timeouts[a.timeoutKey(name, lease)]
 	}
 	return &leaseRules{set: c.set, minor: c.minor, timeoutAt: timeoutAt, cadences: c.cadences()}
 }
 
-func (a *Analyzer) rememberTimeout(cluster string, lease apipath.Target, timeout time.Duration) {
+func (a *Analyzer) rememberTimeout(cluster string, lease apipath.Target, timeout sentTimeout) {
 	// Only an election's deadline follows from its time-out.
 	if lease.LeasePurpose() != apipath.LeaderElection {
 		return

@@ -19,6 +19,8 @@ const (
 	longestRequest = 65 * time.Second
 	// NoTimeout is the Timeout of a request whose query is known to set none.
 	NoTimeout time.Duration = -1
+	// LoopbackUser is the server itself.
+	LoopbackUser = "system:apiserver"
 )
 
 // Witness is a set of the ways in which a request was seen. A later one knows more of it.
@@ -78,6 +80,7 @@ type Request struct {
 	Status int
 	// Timeout is the query's ?timeout=, or zero if the query is unknown.
 	Timeout time.Duration
+	Share   Share
 	// Webhook is the one that it waited for longest, and LongestCall that wait.
 	Webhook     string
 	LongestCall time.Duration
@@ -115,12 +118,10 @@ func kindOf(r *Request) requestKind {
 }
 
 // MayContend reports whether it asks for a lock, and its client could be one that holds it or waits for it.
+// Under coordinated election the server hands an expired lease to its next holder, and is none itself.
 func (r *Request) MayContend() bool {
-	if !r.Target.IsLock(r.UserAgent) {
-		return false
-	}
-	program := ProgramOf(r.UserAgent)
-	return program != "kubectl" && program != "kubectl.exe"
+	isCoordinator := r.User == LoopbackUser && !apipath.IsElector(r.UserAgent) && r.Target.LeasePurpose() == apipath.LeaderElection
+	return r.Target.MayContend(r.UserAgent) && !isCoordinator
 }
 
 // Span is one of a request's spans below its root.
@@ -240,6 +241,10 @@ func (r *Request) isList() bool {
 // wasRefused reports a failure for which the server answers. A client that left before it had to wait is not that.
 func (r *Request) wasRefused() bool {
 	return r.Failure != "" && (!r.Abandoned || r.mayHaveWaited())
+}
+
+func (r *Request) wasTurnedAway() bool {
+	return r.Failure != "" && apipath.IsDenial(r.Status)
 }
 
 // mayHaveWaited reports a request that was slow, or that only a time-out line shows.

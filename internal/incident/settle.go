@@ -153,10 +153,9 @@ func (a *Analyzer) refresh(name string) {
 	if !c.changed {
 		return
 	}
-	incidents, unjudged := c.analyse(a.rulesFor(name))
-	c.incidents, c.changed = incidents, false
+	c.incidents, c.unjudged = c.analyse(a.rulesFor(name))
+	c.changed = false
 	a.countRequests(c)
-	a.noteUnjudged(unjudged)
 }
 
 // report passes on an incident of the named cluster, unless it lies in what was judged before.
@@ -177,6 +176,7 @@ func markAwaited(facts []*Fact, isAwaited bool) {
 func (a *Analyzer) drop(c *cluster, over expiry) {
 	a.held -= c.held()
 	c.trimStretches(over.background)
+	a.reportUnjudged(c)
 	c.signs = slices.DeleteFunc(c.signs, func(s *Sign) bool {
 		if slices.Contains(backgroundSigns, s.Kind) {
 			return over.background(&s.Fact)

@@ -23,14 +23,16 @@ type watched struct {
 	*incident.Analyzer
 	found  []*incident.Incident
 	bounds []string
+	gaps   []string
 	added  uint64
 }
 
 func newWatched() *watched {
 	w := new(watched)
 	w.Analyzer = incident.NewAnalyzer(incident.Options{
-		Found: func(i *incident.Incident) { w.found = append(w.found, i) },
-		Bound: func(bound incident.Bound) { w.bounds = append(w.bounds, bound.Sentence()) },
+		Found:    func(i *incident.Incident) { w.found = append(w.found, i) },
+		Bound:    func(bound incident.Bound) { w.bounds = append(w.bounds, bound.Sentence()) },
+		Unjudged: func(gap *incident.Gap) { w.gaps = append(w.gaps, gap.Sentence()) },
 	})
 	return w
 }

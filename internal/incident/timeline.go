@@ -11,8 +11,13 @@ type stretch struct {
 	first Fact
 	// timeout is that of the last.
 	timeout time.Duration
+	share   Share
+	// latest is kept only for renewals.
+	latest lastInstants
 	// settled says that the gap after it has been reported.
 	settled bool
+	// hasVerdict says that other evidence has shown the lease to be lost in that gap. isGone says that the stretch was let go.
+	hasVerdict, isGone bool
 }
 
 // timeline holds stretches in order. It is the same whatever order the pulses came in, and however often.
@@ -44,6 +49,9 @@ func (t *timeline) add(f *Fact, at time.Time, gap time.Duration) *stretch {
 		joined.Fact, joined.settled = pulse, false
 	}
 	joined.Start, joined.arrived = joined.first.Start, f.arrived
+	for _, earlier := range (*t)[from : to-1] {
+		joined.latest.add(earlier.latest[:]...)
+	}
 	*t = slices.Delete(*t, from, to-1)
 	return joined
 }
@@ -125,6 +133,7 @@ func (t timeline) holes(p Period) (holes []Period) {
 // trim drops stretches from the front alone, since one missing in the middle would pass for a gap.
 func (t *timeline) trim(isOver func(*Fact) bool) (dropped int) {
 	for dropped < len(*t) && isOver(&(*t)[dropped].Fact) {
+		(*t)[dropped].isGone = true
 		dropped++
 	}
 	*t = slices.Delete(*t, 0, dropped)

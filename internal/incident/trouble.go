@@ -43,7 +43,11 @@ func (c *cluster) serverTroubles(rules *leaseRules) (troubles []*Incident) {
 		server := writers[id]
 		requests := requestsOf[server]
 		for _, o := range c.findOutages(server, requests, signsOf[server]) {
-			troubles = append(troubles, o.trouble())
+			t := o.trouble()
+			for _, denied := range o.deniedAtStart(requests, signsOf[server]) {
+				t.Cover(denied.Period)
+			}
+			troubles = append(troubles, t)
 		}
 		requests = counted(requests)
 		for _, s := range findStalls(requests, rules) {

@@ -97,6 +97,15 @@ func (b *Batch) Reset() {
 
 // Logs builds one record for each entry. fileName may be empty.
 func (b *Batch) Logs(resource pcommon.Resource, fileName string, observed time.Time) plog.Logs {
+	return b.records(resource, observed, func(record plog.LogRecord, e *decode.Entry) { FillRecord(record, e, fileName) })
+}
+
+// Lines is Logs for entries that a decoder left as lines. Each record has only what another needs to read it.
+func (b *Batch) Lines(resource pcommon.Resource, fileName string, observed time.Time) plog.Logs {
+	return b.records(resource, observed, func(record plog.LogRecord, e *decode.Entry) { fillLine(record, e, fileName) })
+}
+
+func (b *Batch) records(resource pcommon.Resource, observed time.Time, fill func(plog.LogRecord, *decode.Entry)) plog.Logs {
 	logs := plog.NewLogs()
 	groups := byWriter[plog.LogRecordSlice]{create: func(w Writer) plog.LogRecordSlice {
 		group := logs.ResourceLogs().AppendEmpty()
@@ -112,7 +121,7 @@ func (b *Batch) Logs(resource pcommon.Resource, fileName string, observed time.T
 	for i := range b.entries {
 		record := groups.of(WriterOf(&b.entries[i])).AppendEmpty()
 		record.SetObservedTimestamp(observedAt)
-		FillRecord(record, &b.entries[i], fileName)
+		fill(record, &b.entries[i])
 	}
 	return logs
 }

@@ -21,10 +21,20 @@ var severities = [...]struct {
 	klog.Fatal:   {plog.SeverityNumberFatal, "FATAL"},
 }
 
-func fillFields(record plog.LogRecord, e *decode.Entry) {
+func fillText(record plog.LogRecord, e *decode.Entry) {
 	if !e.Time.IsZero() {
 		record.SetTimestamp(pcommon.NewTimestampFromTime(e.Time))
 	}
+	record.Body().SetStr(e.Body)
+}
+
+func fillLine(record plog.LogRecord, e *decode.Entry, fileName string) {
+	fillText(record, e)
+	putText(record.Attributes(), attr.LogFileName, fileName)
+}
+
+func fillFields(record plog.LogRecord, e *decode.Entry) {
+	fillText(record, e)
 	if e.Severity != 0 {
 		record.SetSeverityNumber(severities[e.Severity].number)
 		record.SetSeverityText(severities[e.Severity].text)
@@ -33,7 +43,6 @@ func fillFields(record plog.LogRecord, e *decode.Entry) {
 		record.SetTraceID(e.TraceID)
 		record.SetSpanID(e.SpanID)
 	}
-	record.Body().SetStr(e.Body)
 }
 
 // FillRecord writes the entry into a record, which may already have attributes.

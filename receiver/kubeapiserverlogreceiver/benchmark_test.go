@@ -23,6 +23,7 @@ func BenchmarkPipeline(b *testing.B) {
 			r, err := newFileReceiver(receivertest.NewNopSettings(metadata.Type), createDefaultConfig().(*Config))
 			require.NoError(b, err)
 			r.sender.logs, r.sender.traces = new(logtest.MarkingSink), new(logtest.MarkingSink)
+			require.NoError(b, r.prepare(b.Context(), nil, r.written))
 
 			tokens := slices.Collect(slices.Chunk([]byte(corpora[form]), readAhead/tokensPerRead))
 			attributes := map[string]any{attrs.LogFilePath: "testdata/absent.log"}

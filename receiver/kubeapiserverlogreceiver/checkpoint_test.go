@@ -24,7 +24,7 @@ func TestReleasedCheckpointsOpen(t *testing.T) {
 			return data
 		}
 		withHarness(t, func(t *testing.T, h *harness) {
-			h.store.values = map[string][]byte{"knownFiles": fixture("knownFiles"), checkpointKey: fixture(checkpointKey)}
+			h.store.Restore(map[string][]byte{"knownFiles": fixture("knownFiles"), checkpointKey: fixture(checkpointKey)})
 			text := string(fixture("read.log")) + string(fixture("rest.log"))
 			h.append("0.log", text)
 			h.start()
@@ -43,7 +43,7 @@ func TestCheckpointThatCannotBeReadFailsTheStart(t *testing.T) {
 		`{"vers`:         "read the checkpoint: unexpected end of JSON input",
 	} {
 		withHarness(t, func(t *testing.T, h *harness) {
-			h.store.values[checkpointKey] = []byte(stored)
+			h.store.Restore(map[string][]byte{checkpointKey: []byte(stored)})
 			assert.ErrorContains(t, h.tryStart(), want)
 		})
 	}

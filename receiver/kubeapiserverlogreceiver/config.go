@@ -17,10 +17,16 @@ const (
 
 	allEvents     = "all"
 	notableEvents = "notable"
+
+	parsedOutput = "parsed"
+	linesOutput  = "lines"
 )
 
 // Config holds the receiver's settings.
 type Config struct {
+	// Follows names another receiver of this type, whose files and settings this one takes. It reads them at its own pace.
+	Follows *component.ID `mapstructure:"follows"`
+
 	// Include lists globs of the files to read.
 	Include []string `mapstructure:"include"`
 	// Exclude lists globs of files to leave out.
@@ -29,9 +35,17 @@ type Config struct {
 	StartAt string `mapstructure:"start_at"`
 	// Storage names the extension that keeps checkpoints.
 	Storage *component.ID `mapstructure:"storage"`
+	// Queue lets reading go on while a pipeline refuses data.
+	Queue QueueConfig `mapstructure:"queue"`
+	// MigrateFrom is a folder in which the shipped configurations of release 0.1 kept their state.
+	MigrateFrom string `mapstructure:"migrate_from"`
 
 	// Resource holds attributes for the resource of every record and span.
 	Resource map[string]string `mapstructure:"resource"`
+	// OwnStreams gives the records of each log that is no pod's a service.instance.id of their own.
+	OwnStreams bool `mapstructure:"own_streams"`
+	// Output is "parsed" or "lines", which sends each record as it was written, for a klog connector. Empty means "parsed".
+	Output string `mapstructure:"output"`
 	// Timezone is the zone of the server's clock. By default the log decides.
 	Timezone string `mapstructure:"timezone"`
 	// Year is the year of each file's first record. By default the log decides.
@@ -49,9 +63,32 @@ type Config struct {
 	_ struct{}
 }
 
+// QueueConfig holds the settings of the queue in storage.
+type QueueConfig struct {
+	// Size is the most batches of each signal that wait. Zero is no queue.
+	Size int `mapstructure:"size"`
+	// Consumers is the most batches of spans in flight. Logs go one batch at a time, in order.
+	Consumers int `mapstructure:"consumers"`
+
+	// prevent unkeyed literal initialization
+	_ struct{}
+}
+
 // Validate reports each bad setting, and what it accepts.
 func (c *Config) Validate() error {
+	if c.Follows != nil {
+		return c.validateFollower()
+	}
 	_, err := c.decoding()
+	if c.Queue.Size < 0 || c.Queue.Consumers < 0 {
+		err = errors.Join(err, errors.New("'queue::size' and 'queue::consumers' must not be negative"))
+	}
+	if c.Queue.Size > 0 && c.Storage == nil {
+		err = errors.Join(err, errors.New("'queue::size' needs 'storage', where the queue is kept"))
+	}
+	if c.Output != "" && c.Output != parsedOutput && c.Output != linesOutput {
+		err = errors.Join(err, fmt.Errorf("'output' must be %q or %q, got %q", parsedOutput, linesOutput, c.Output))
+	}
 	if len(c.Include) == 0 {
 		err = errors.Join(err, errors.New("'include' must list at least one file or glob"))
 	} else if _, globErr := matcher.New(c.fileconsumer().Criteria); globErr != nil {

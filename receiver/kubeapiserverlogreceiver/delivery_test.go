@@ -29,7 +29,7 @@ func TestOutageBlocksReadingAndLosesNothing(t *testing.T) {
 		h.wait(time.Second)
 		h.append("0.log", text[cut:])
 		assert.Empty(t, h.wait(time.Hour).Records)
-		assert.Empty(t, h.store.snapshot(), "nothing may count as read")
+		assert.Empty(t, h.store.Snapshot(), "nothing may count as read")
 
 		h.refuseWith(nil)
 		assert.Equal(t, &logtest.Decode(text).Output, h.wait(10*time.Second))
@@ -60,7 +60,7 @@ func TestPermanentRefusalIsCountedAndPassed(t *testing.T) {
 		h.start()
 		h.wait(time.Second)
 		assert.EqualValues(t, 3, h.metric("kube_apiserver_log_dropped_items"))
-		assert.Equal(t, 2, h.ownLog.FilterMessageSnippet("for good").Len())
+		assert.Equal(t, 2, h.ownLog.FilterMessageSnippet("rejected").Len())
 
 		h.refuseWith(nil)
 		h.append("0.log", plainLine)
@@ -184,8 +184,8 @@ func TestQuietLogWritesNoCheckpoints(t *testing.T) {
 		h.append("0.log", wholeLog)
 		h.start()
 		h.wait(2 * time.Second)
-		before := h.store.writes
+		before := h.store.Writes()
 		h.wait(time.Minute)
-		assert.Equal(t, before, h.store.writes)
+		assert.Equal(t, before, h.store.Writes())
 	})
 }

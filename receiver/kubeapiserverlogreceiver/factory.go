@@ -30,7 +30,13 @@ var receivers shared.Map[*Config, *fileReceiver]
 
 func instance(set receiver.Settings, cfg component.Config) (*shared.Instance[*fileReceiver], error) {
 	config := cfg.(*Config)
-	return receivers.Get(config, func() (*fileReceiver, error) { return newFileReceiver(set, config) })
+	return receivers.Get(config, func() (*fileReceiver, error) {
+		r, err := newFileReceiver(set, config)
+		if err == nil {
+			created.add(r)
+		}
+		return r, err
+	})
 }
 
 func createLogs(_ context.Context, set receiver.Settings, cfg component.Config, next consumer.Logs) (receiver.Logs, error) {

@@ -17,6 +17,7 @@ import (
 	"github.com/open-telemetry/opentelemetry-collector-contrib/pkg/stanza/fileconsumer"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/component/componenttest"
 	"go.opentelemetry.io/collector/extension/xextension/storage"
 
@@ -27,7 +28,7 @@ import (
 
 // probe runs fileconsumer alone, with the receiver's settings, and notes each call that it makes.
 type probe struct {
-	*memoryStorage
+	storage.Client
 	h       *harness
 	manager *fileconsumer.Manager
 	// gate, if set, holds up each read until it is closed or the read's context ends.
@@ -53,7 +54,9 @@ type probedSave struct {
 func withProbe(t *testing.T, test func(*testing.T, *harness, *probe)) {
 	t.Helper()
 	withHarness(t, func(t *testing.T, h *harness) {
-		p := &probe{memoryStorage: h.store, h: h}
+		client, err := h.store.GetClient(t.Context(), component.KindReceiver, component.ID{}, "")
+		require.NoError(t, err)
+		p := &probe{Client: client, h: h}
 		defer p.stop()
 		test(t, h, p)
 	})
@@ -112,7 +115,7 @@ func (p *probe) Batch(ctx context.Context, ops ...*storage.Operation) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.saves = append(p.saves, probedSave{key: last.Key, value: string(last.Value), cancelled: ctx.Err() != nil})
-	return p.memoryStorage.Batch(ctx, ops...)
+	return p.Client.Batch(ctx, ops...)
 }
 
 func TestFileconsumerSavesOnceAfterEveryPoll(t *testing.T) {

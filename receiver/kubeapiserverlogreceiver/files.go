@@ -3,19 +3,16 @@ package kubeapiserverlogreceiver
 import (
 	"context"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/open-telemetry/opentelemetry-collector-contrib/pkg/stanza/fileconsumer/attrs"
-	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.uber.org/zap"
 
 	"github.com/klogtrace/klogtrace/internal/collector/settings"
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/decode/frame"
 	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
-	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
 const (
@@ -29,8 +26,8 @@ const (
 type file struct {
 	id, path string
 	decoder  *decode.Decoder
-	// resource is that of the path in described.
-	resource  pcommon.Resource
+	// origin is that of the path in described.
+	origin    origin
 	described string
 	// deferred is a new file's first bytes. They wait until the file before it has been read to its end.
 	deferred [][]byte
@@ -58,6 +55,9 @@ type fileSet struct {
 	decoding settings.Decoding
 	sender   *sender
 	survey   surveyFunc
+	// isFollower says that another receiver counts the same records.
+	isFollower bool
+	total      decode.Stats
 
 	files    []*file // least recently read first
 	deferred int
@@ -133,7 +133,7 @@ func (s *fileSet) decode(ctx context.Context, f *file) {
 // with gives the file's decoder its deferred bytes, calls step, and delivers what came of both.
 func (s *fileSet) with(ctx context.Context, f *file, step func(*decode.Decoder)) {
 	options := decode.Options{
-		Clock: s.decoding.Clock, KeepObjects: s.config.KeepObjects,
+		Clock: s.decoding.Clock, KeepObjects: s.config.KeepObjects, AsLines: s.config.Output == linesOutput,
 		Names: decode.NamesOf(f.path),
 		Hint:  func() wallclock.Hint { return s.hint(ctx, f) },
 		Emit: func(e *decode.Entry) {
@@ -164,7 +164,11 @@ func (s *fileSet) with(ctx context.Context, f *file, step func(*decode.Decoder))
 	f.deferred = nil
 	step(f.decoder)
 	s.send(ctx, f)
-	s.sender.count(ctx, f.decoder.Stats())
+	stats := f.decoder.Stats()
+	s.total.Add(stats)
+	if !s.isFollower {
+		s.sender.count(ctx, stats)
+	}
 }
 
 func (s *fileSet) send(ctx context.Context, f *file) {
@@ -172,9 +176,9 @@ func (s *fileSet) send(ctx context.Context, f *file) {
 		return
 	}
 	if f.described != f.path {
-		f.resource, f.described = telemetry.FileResource(f.path, s.config.Resource), f.path
+		f.origin, f.described = s.config.originOf(f.path), f.path
 	}
-	s.sender.send(ctx, f.resource, telemetry.ValidName(filepath.Base(f.path)))
+	s.sender.send(ctx, f.origin)
 }
 
 // endPoll decodes the new files, lets time pass for the others, and reports whether any state changed.

@@ -1,12 +1,8 @@
 package kubeapiserverlogreceiver
 
 import (
-	"bytes"
-	"context"
-	"maps"
 	"os"
 	"path/filepath"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -14,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/component/componenttest"
-	"go.opentelemetry.io/collector/extension/xextension/storage"
 	"go.opentelemetry.io/collector/receiver/receivertest"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest/observer"
@@ -28,7 +23,7 @@ type harness struct {
 	t      *testing.T
 	dir    string
 	config *Config
-	store  *memoryStorage
+	store  *logtest.Storage
 
 	running   []component.Component
 	ownLog    *observer.ObservedLogs
@@ -37,13 +32,11 @@ type harness struct {
 	sink logtest.Sink
 }
 
-var storageID = component.MustNewID("memory")
-
 func withHarness(t *testing.T, test func(*testing.T, *harness)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		h := &harness{t: t, dir: t.TempDir(), config: createDefaultConfig().(*Config), store: &memoryStorage{values: map[string][]byte{}}}
-		h.config.Include, h.config.StartAt, h.config.Storage = []string{h.path("0.log*")}, startAtBeginning, &storageID
+		h := &harness{t: t, dir: t.TempDir(), config: createDefaultConfig().(*Config), store: new(logtest.Storage)}
+		h.config.Include, h.config.StartAt, h.config.Storage = []string{h.path("0.log*")}, startAtBeginning, &logtest.StorageID
 		defer h.stop()
 		test(t, h)
 	})
@@ -72,7 +65,7 @@ func (h *harness) compress(name string) {
 }
 
 func (h *harness) GetExtensions() map[component.ID]component.Component {
-	return map[component.ID]component.Component{storageID: h.store}
+	return h.store.GetExtensions()
 }
 
 func (h *harness) start() {
@@ -81,6 +74,7 @@ func (h *harness) start() {
 
 func (h *harness) tryStart() error {
 	set := receivertest.NewNopSettings(metadata.Type)
+	set.ID = component.NewID(metadata.Type)
 	h.telemetry = componenttest.NewTelemetry()
 	set.TelemetrySettings = h.telemetry.NewTelemetrySettings()
 	core, ownLog := observer.New(zap.InfoLevel)
@@ -106,9 +100,9 @@ func (h *harness) stop() {
 
 // kill leaves the storage as it is now, as kill -9 would.
 func (h *harness) kill() {
-	frozen := h.store.snapshot()
+	frozen := h.store.Snapshot()
 	h.stop()
-	h.store.values = frozen
+	h.store.Restore(frozen)
 }
 
 // wait lets d pass, and returns all that has been delivered.
@@ -120,41 +114,4 @@ func (h *harness) wait(d time.Duration) *logtest.Output {
 
 func (h *harness) refuseWith(err error) {
 	h.sink.Refuse(err, err)
-}
-
-// memoryStorage is a storage extension and its only client.
-type memoryStorage struct {
-	component.StartFunc
-	component.ShutdownFunc
-	storage.Client
-
-	mu     sync.Mutex
-	values map[string][]byte
-	writes int
-}
-
-func (m *memoryStorage) GetClient(context.Context, component.Kind, component.ID, string) (storage.Client, error) {
-	return m, nil
-}
-
-func (m *memoryStorage) Get(_ context.Context, key string) ([]byte, error) {
-	return m.snapshot()[key], nil
-}
-
-func (m *memoryStorage) Batch(_ context.Context, ops ...*storage.Operation) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.writes++
-	for _, op := range ops {
-		m.values[op.Key] = bytes.Clone(op.Value)
-	}
-	return nil
-}
-
-func (*memoryStorage) Close(context.Context) error { return nil }
-
-func (m *memoryStorage) snapshot() map[string][]byte {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return maps.Clone(m.values)
 }

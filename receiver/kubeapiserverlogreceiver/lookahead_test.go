@@ -27,7 +27,7 @@ func (h *harness) startCountingSurveys() *int64 {
 	require.NoError(h.t, err)
 	covered := new(int64)
 	r.sender.logs = &h.sink
-	r.files.survey = func(ctx context.Context, path string, offset int64) wallclock.Hint {
+	r.survey = func(ctx context.Context, path string, offset int64) wallclock.Hint {
 		info, err := os.Stat(path)
 		if assert.NoError(h.t, err) {
 			*covered += info.Size() - offset

@@ -14,6 +14,12 @@ tests:
   config:
     include: [testdata/absent.log]
 
+attributes:
+  signal:
+    description: What the queue holds.
+    type: string
+    enum: [logs, traces]
+
 telemetry:
   metrics:
     kube_apiserver_log_blocks:
@@ -25,7 +31,7 @@ telemetry:
     kube_apiserver_log_dropped_items:
       enabled: true
       stability: beta
-      description: Log records and spans that the pipeline refused for good.
+      description: Log records and spans that the pipeline rejected as invalid.
       unit: "{item}"
       sum: {value_type: int, monotonic: true}
     kube_apiserver_log_incomplete_blocks:
@@ -34,6 +40,13 @@ telemetry:
       description: Trace blocks of which some part was missing or unreadable.
       unit: "{block}"
       sum: {value_type: int, monotonic: true}
+    kube_apiserver_log_queue_fill:
+      enabled: true
+      stability: beta
+      description: The share of the queue's size that is taken, in percent. There is none without a queue.
+      unit: "{percent}"
+      gauge: {value_type: int, async: true}
+      attributes: [signal]
     kube_apiserver_log_records:
       enabled: true
       stability: beta

@@ -119,6 +119,8 @@ func (h *harness) byHand(names ...string) *byHand {
 	r, err := newFileReceiver(receivertest.NewNopSettings(metadata.Type), h.config)
 	require.NoError(h.t, err)
 	r.sender.logs = &h.sink
+	require.NoError(h.t, r.prepare(h.t.Context(), h, h.config))
+	h.t.Cleanup(func() { assert.NoError(h.t, r.sender.close(h.t.Context())) })
 	b := &byHand{r, h, map[string]map[string]any{}, map[string]int64{}}
 	for _, name := range names {
 		h.append(name, "")

@@ -3,19 +3,17 @@ package kubeapiserverlogreceiver
 import (
 	"context"
 	"errors"
-	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/open-telemetry/opentelemetry-collector-contrib/pkg/stanza/fileconsumer"
 	"github.com/open-telemetry/opentelemetry-collector-contrib/pkg/stanza/fileconsumer/attrs"
 	"github.com/open-telemetry/opentelemetry-collector-contrib/pkg/stanza/fileconsumer/matcher"
-	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/receiver"
 	"go.uber.org/zap"
 
 	"github.com/klogtrace/klogtrace/internal/collector/settings"
-	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/decode/logfile"
 )
 
@@ -34,9 +32,14 @@ const (
 // Only then is a checkpoint written, so one never counts bytes that are neither delivered nor in it.
 // design.md lists what this needs of fileconsumer.
 type fileReceiver struct {
-	set    receiver.Settings
-	config *Config
-	sender *sender
+	set receiver.Settings
+	// written is the user's. config is the same, but for a follower.
+	written, config *Config
+	sender          *sender
+	survey          surveyFunc
+	// opened is what openState found, for this receiver and its followers.
+	opened    openedState
+	openState sync.Once
 
 	manager *fileconsumer.Manager
 	store   *checkpointStore
@@ -44,7 +47,8 @@ type fileReceiver struct {
 	// polled is signalled, if anyone waits, at the end of each poll.
 	polled chan struct{}
 
-	midPoll atomic.Bool
+	midPoll   atomic.Bool
+	migration migration
 
 	// turn lets one file at a time use files. Unlike a mutex, it can be waited for until a context ends.
 	turn                chan struct{}
@@ -53,53 +57,8 @@ type fileReceiver struct {
 }
 
 func newFileReceiver(set receiver.Settings, config *Config) (*fileReceiver, error) {
-	decoding, err := config.decoding()
-	if err != nil {
-		return nil, err
-	}
-	sender, err := newSender(set, decoding.Steps)
-	if err != nil {
-		return nil, err
-	}
-	sender.onlyNotable = config.AuditEvents == notableEvents
-	return &fileReceiver{
-		set: set, config: config, sender: sender, polled: make(chan struct{}), turn: make(chan struct{}, 1),
-		files: &fileSet{logger: set.Logger, config: config, decoding: decoding, sender: sender, survey: logfile.Survey},
-	}, nil
-}
-
-func (r *fileReceiver) Start(ctx context.Context, host component.Host) (err error) {
-	r.check, err = newFileCheck(r.set.Logger, r.config)
-	if err != nil {
-		return err
-	}
-	r.store, err = openCheckpointStore(ctx, host, r.config.Storage, r.set.ID, r.endPoll)
-	if err != nil {
-		return err
-	}
-	saved, found, err := r.store.load(ctx)
-	if err != nil {
-		return err
-	}
-	r.files.restore(saved)
-
-	files := r.config.fileconsumer()
-	if found {
-		files.StartAt = startAtBeginning // fileconsumer would skip new files if it knew of none when it stopped
-	}
-	if files.StartAt == startAtEnd {
-		r.files.skipped, err = findSkipped(files.Criteria)
-		if err != nil {
-			return err
-		}
-	}
-	r.manager, err = files.Build(r.set.TelemetrySettings, r.read, fileconsumer.WithSplitFunc(r.split))
-	if err != nil {
-		return fmt.Errorf("set up file reading: %w", err)
-	}
-	r.sender.count(ctx, decode.Stats{}) // so that an alert can tell that nothing is read
-	r.check.run()
-	return r.manager.Start(r.store)
+	sender, err := newSender(set)
+	return &fileReceiver{set: set, written: config, sender: sender, survey: logfile.Survey, polled: make(chan struct{}), turn: make(chan struct{}, 1)}, err
 }
 
 // fileconsumer returns the settings that make it hand over each file's bytes as they are.
@@ -159,8 +118,8 @@ func (r *fileReceiver) endPoll(ctx context.Context) (saved func() checkpoint, ch
 	r.check.tick()
 	if !r.caughtUp && !r.files.holding() {
 		r.caughtUp = true
-		total := r.sender.total
-		r.set.Logger.Info("Caught up with the log files",
+		total := r.files.total
+		r.files.logger.Info("Caught up with the log files",
 			zap.Int64("records", total.Records), zap.Int64("blocks", total.Blocks),
 			zap.Int64("audit_events", total.Events),
 			zap.Int64("incomplete_blocks", total.Incomplete), zap.Int64("unparsed_lines", total.Unparsed))
@@ -172,24 +131,28 @@ func (r *fileReceiver) endPoll(ctx context.Context) (saved func() checkpoint, ch
 	return r.files.checkpoint, changed
 }
 
-func (r *fileReceiver) Shutdown(ctx context.Context) error {
-	defer r.sender.metrics.Shutdown()
-	var err error
+func (r *fileReceiver) Shutdown(ctx context.Context) (err error) {
+	created.remove(r)
+	r.migration.stop()
 	if r.manager != nil {
 		r.awaitPoll(ctx)
 		r.store.stop()
 		err = r.manager.Stop()
 	}
+	graceCtx, cancel := context.WithTimeout(ctx, shutdownGrace)
+	defer cancel()
 	if r.manager != nil && r.config.Storage == nil {
-		// With no checkpoint to keep it in, what is held goes out now.
-		flushCtx, cancel := context.WithTimeout(ctx, shutdownGrace)
-		defer cancel()
-		r.files.flush(flushCtx)
+		r.files.flush(graceCtx) // there is no checkpoint to keep what is held
 	}
-	if r.store != nil {
-		err = errors.Join(err, r.store.Close(ctx))
+	err = errors.Join(err, r.sender.close(graceCtx))
+	switch {
+	case r.store != nil:
+		return errors.Join(err, r.store.Close(ctx))
+	case r.opened.client != nil:
+		return errors.Join(err, r.opened.client.Close(ctx))
+	default:
+		return err
 	}
-	return err
 }
 
 // awaitPoll gives a poll that is under way a moment to end, since one that is cut short is read again.

@@ -139,7 +139,7 @@ func withoutKubeStall(b *testing.B, config string) string {
 	b.Helper()
 	full, err := os.ReadFile(config)
 	require.NoError(b, err)
-	return logtest.WriteFile(b, "gateway.yaml", regexp.MustCompile(`, kube_stall|(?m)^.*/stalls:.*\n`).ReplaceAllString(string(full), ""))
+	return logtest.WriteFile(b, "gateway.yaml", regexp.MustCompile(`(?m)^.*/(stalls|analysis|kafka-analysis): \{receivers.*\n`).ReplaceAllString(string(full), ""))
 }
 
 // throughput counts records.
@@ -163,7 +163,7 @@ func (f fleet) run(b *testing.B, records []string) throughput {
 		"LISTEN_HOST=127.0.0.1", "OWN_METRICS_PORT=" + port, "METRICS_PORT=" + process.FreePort(b),
 	}
 	start := time.Now()
-	p := process.Collector(b, env, f.config, "yaml:receivers"+process.OlderKafkaProtocol)
+	p := process.Collector(b, env, f.config, process.OlderKafkaReceivers)
 	if f.pace > 0 {
 		f.ship(b, broker, records)
 	}

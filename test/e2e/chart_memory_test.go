@@ -43,11 +43,13 @@ func TestChartDerivesTheMemoryLimitsInTheDocs(t *testing.T) {
 }
 
 func TestChartSetsTheQueuesThatItCounts(t *testing.T) {
-	chart := renderChart(t, "{backend: tempo-loki, queue: {size: 7, consumers: 3}}")
-	overlay := yamlDocuments(t, chart.objects["ConfigMap"].Get(`data.chart\.yaml`).Str)[0]
-	assert.JSONEq(t, `{
-		"otlp_http/tempo": {"sending_queue": {"queue_size": 7, "num_consumers": 3}},
-		"otlp_http/loki": {"sending_queue": {"queue_size": 7}}}`, overlay.Get("exporters").Raw)
+	for values, want := range map[string]string{
+		"{queue: {enabled: true, size: 7, consumers: 3}}": `{"size": 7, "consumers": 3}`,
+		"{queue: {enabled: null, size: 7}}":               `{"size": 0, "consumers": 4}`, // as --reuse-values leaves those of 0.1
+	} {
+		overlay := yamlDocuments(t, renderChart(t, values).objects["ConfigMap"].Get(`data.chart\.yaml`).Str)[0]
+		assert.JSONEq(t, want, overlay.Get("receivers.kube_apiserver_log.queue").Raw)
+	}
 }
 
 func TestChartGivesTheAnalysisHalfOfTheBaseHeap(t *testing.T) {
@@ -65,15 +67,15 @@ func TestChartMemoryLimitHoldsInAnOutage(t *testing.T) {
 	k, layout := newKubelet(t), nodeLayouts["kubeadm"]
 	layout.fill(t, k.host, "")
 	writeUnder(t, k.host, layout.audit, strings.Repeat(logtest.Read(t, "lab/v1.33-default/logs/cp-1/audit.log.gz"), 14))
-	chart := renderChart(t, fromTheBeginning, urlsOf(backend.URL), "{backend: tempo-loki, auditEvents: all}")
+	chart := renderChart(t, fromTheBeginning, urlsOf(backend.URL), "{backend: tempo-loki, auditEvents: all, queue: {enabled: true}}")
 	collector := k.run(t, chart)
 
 	// Reading stops at the first full queue.
-	full := regexp.MustCompile(fmt.Sprintf(`(?m)^otelcol_exporter_queue_size\{.*\} %d$`, queueSize))
+	full := regexp.MustCompile(`(?m)^otelcol_kube_apiserver_log_queue_fill\{.*\} 100$`)
 	process.Await(t, "a full queue", func() bool { return full.MatchString(process.Get(t, k.ports.OwnMetrics)) })
 	whenFull := collector.PeakMiB()
 
-	queues, err := filepath.Glob(filepath.Join(k.host, "/var/lib/klogtrace/exporter_*"))
+	queues, err := filepath.Glob(filepath.Join(k.host, "/var/lib/klogtrace/receiver_kube_apiserver_log__*"))
 	require.NoError(t, err)
 	require.Len(t, queues, 2)
 	for _, queue := range queues {
@@ -85,7 +87,7 @@ func TestChartMemoryLimitHoldsInAnOutage(t *testing.T) {
 	}
 
 	down.Store(false)
-	empty := regexp.MustCompile(`(?m)^otelcol_exporter_queue_size\{.*\} 0$`)
+	empty := regexp.MustCompile(`(?m)^otelcol_kube_apiserver_log_queue_fill\{.*\} 0$`)
 	process.Await(t, "both queues to drain", func() bool { return len(empty.FindAllString(process.Get(t, k.ports.OwnMetrics), -1)) == len(queues) })
 	limit := memoryLimits(t, chart)[2]
 	t.Logf("peak of %.0f MiB with a queue full, and of %.0f while it drained, under a limit of %d", whenFull, collector.PeakMiB(), limit)

@@ -89,12 +89,13 @@ func (l nodeLayout) fill(t *testing.T, host, cluster string) (want []map[string]
 		writeUnder(t, host, path, logtest.Line(0, "stray line in %s", path))
 	}
 	writeUnder(t, host, l.audit, labLog(t, "audit"))
-	expect(map[string]string{"service.name": "kube-apiserver"})
+	expect(map[string]string{"service.name": "kube-apiserver", "service.instance.id": chartNodeName + "/audit.log"})
 
 	if l.pods == nil {
 		// The scheduler's lines come first, and must not give the whole log their name.
 		writeUnder(t, host, "/var/log/k3s.log", labLog(t, "kube-scheduler")+labLog(t, "kube-apiserver")+labLog(t, "etcd"))
-		expect(map[string]string{"service.name": "etcd"})
+		expect(map[string]string{"service.name": "etcd", "service.instance.id": chartNodeName + "/k3s.log"})
+		expect(map[string]string{"service.name": "kube-apiserver", "service.instance.id": chartNodeName + "/k3s.log"})
 	}
 	for program, folder := range l.pods {
 		writeUnder(t, host, "/var/log/pods/"+folder+"_1f/"+program+"/0.log", logtest.CRI(16384)(labLog(t, program)))
@@ -110,7 +111,8 @@ func urlsOf(url string) string {
 
 func distinctResources(backend *logtest.Backend) (distinct []map[string]string) {
 	for _, resource := range backend.Resources() {
-		if !slices.ContainsFunc(distinct, func(seen map[string]string) bool { return maps.Equal(seen, resource) }) {
+		isFinding := strings.HasSuffix(resource["service.instance.id"], "/kube_stall")
+		if !isFinding && !slices.ContainsFunc(distinct, func(seen map[string]string) bool { return maps.Equal(seen, resource) }) {
 			distinct = append(distinct, resource)
 		}
 	}

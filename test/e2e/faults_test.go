@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -18,9 +17,8 @@ import (
 	"github.com/klogtrace/klogtrace/test/internal/process"
 )
 
-const noQueue = `yaml:exporters:
-  otlp_http/tempo: &direct {sending_queue: {enabled: false}, retry_on_failure: {enabled: false}}
-  otlp_http/loki: *direct`
+// withQueue turns on the queue of a shipped configuration.
+const withQueue = "QUEUE_SIZE=200"
 
 // flakyBackend answers 503 while it is down.
 func flakyBackend(t *testing.T) (backend *logtest.Backend, down *atomic.Bool) {
@@ -39,14 +37,14 @@ func flakyBackend(t *testing.T) (backend *logtest.Backend, down *atomic.Bool) {
 func TestSeededKillsRotationsAndOutages(t *testing.T) {
 	log := logtest.CRI(200)(logtest.Capture(t, "1.34.3-v2"))
 	want := &logtest.Decode(log).Output
-	for seed, overrides := range [][]string{nil, {noQueue}, nil, {noQueue}} {
-		t.Run(fmt.Sprintf("seed=%d,queue=%t", seed, overrides == nil), func(t *testing.T) {
+	for seed, queue := range []string{"QUEUE_SIZE=0", withQueue, "QUEUE_SIZE=0", withQueue} {
+		t.Run(fmt.Sprintf("seed=%d,%s", seed, queue), func(t *testing.T) {
 			t.Parallel()
 			backend, down := flakyBackend(t)
 			live := filepath.Join(t.TempDir(), "0.log")
-			n := process.NewNode(t, "tempo-loki.yaml", live+"*", "TEMPO_URL="+backend.URL, "LOKI_URL="+backend.URL)
+			n := process.NewNode(t, "tempo-loki.yaml", live+"*", "TEMPO_URL="+backend.URL, "LOKI_URL="+backend.URL, queue)
 			// On a busy machine, this test's own pauses must not pass for the end of a block.
-			n.Configs = slices.Concat(n.Configs, overrides, []string{"yaml:receivers::kube_apiserver_log::force_flush_period: 10m"})
+			n.Configs = append(n.Configs, "yaml:receivers::kube_apiserver_log::force_flush_period: 10m")
 			collector := n.Start(t)
 
 			random := rand.New(rand.NewPCG(uint64(seed), 4))
@@ -106,11 +104,10 @@ func TestBlockedCollectorStopsReadingAndShutsDown(t *testing.T) {
 		logtest.Append(t, live, corpus)
 	}
 	n := process.NewNode(t, "jaeger.yaml", live, "JAEGER_URL="+backend.URL)
-	n.Configs = append(n.Configs, "yaml:exporters::otlp_http/jaeger::sending_queue::queue_size: 4")
 	collector := n.Start(t)
-	collector.AwaitLog("Exporting failed")
+	collector.AwaitLog("they wait until it takes them")
 	time.Sleep(3 * time.Second)
-	assert.Less(t, process.Metric(process.Get(t, n.OwnMetrics), "otelcol_receiver_accepted_log_records"), 10_000.0)
+	assert.Less(t, process.Metric(process.Get(t, n.OwnMetrics), "otelcol_kube_apiserver_log_records"), 10_000.0)
 	collector.Stop()
 
 	down.Store(false)

@@ -25,8 +25,8 @@ const (
 // gateway is the distro as config/kafka-gateway.yaml sets it up, with a back end of its own.
 type gateway struct {
 	*process.Process
-	backend      *logtest.Backend
-	stallMetrics string
+	backend                  *logtest.Backend
+	stallMetrics, ownMetrics string
 }
 
 func startGateway(t *testing.T, broker string, overrides ...string) *gateway {
@@ -36,16 +36,16 @@ func startGateway(t *testing.T, broker string, overrides ...string) *gateway {
 
 func startGatewayFor(t *testing.T, backend *logtest.Backend, broker string, overrides ...string) *gateway {
 	t.Helper()
-	port := process.FreePort(t)
-	env := []string{broker, "TEMPO_URL=" + backend.URL, "LOKI_URL=" + backend.URL, "LISTEN_HOST=127.0.0.1", "METRICS_PORT=" + port, "OWN_METRICS_PORT=" + process.FreePort(t)}
-	configs := []string{process.Built(t, "config/kafka-gateway.yaml"), "yaml:receivers" + process.OlderKafkaProtocol}
+	ports := process.NodePorts(t)
+	env := append([]string{broker, "TEMPO_URL=" + backend.URL, "LOKI_URL=" + backend.URL}, ports.Env...)
+	configs := []string{process.Built(t, "config/kafka-gateway.yaml"), process.OlderKafkaReceivers}
 	p := process.Collector(t, env, append(configs, overrides...)...)
-	return &gateway{Process: p, backend: backend, stallMetrics: "http://127.0.0.1:" + port + "/metrics"}
+	return &gateway{Process: p, backend: backend, stallMetrics: ports.StallMetrics, ownMetrics: ports.OwnMetrics}
 }
 
-func startAgent(t *testing.T, env ...string) {
+func startAgent(t *testing.T, env ...string) *process.Process {
 	t.Helper()
-	process.Collector(t, append(env, "START_AT=beginning"), process.Built(t, "config/kafka-agent.yaml"), noMetrics, "yaml:exporters"+process.OlderKafkaProtocol)
+	return process.Collector(t, append(env, "START_AT=beginning"), process.Built(t, "config/kafka-agent.yaml"), noMetrics, process.OlderKafkaExporter)
 }
 
 // simulatedServer writes a real log with block numbers, and so span ids, of its own.

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -76,58 +77,64 @@ func TestOneGatewayGetsAllOfAClustersWitnesses(t *testing.T) {
 	var gateways [2]*gateway
 	for i := range gateways {
 		// With the range strategy the partitions are dealt in one round. The long wait lets a slow agent catch up.
-		gateways[i] = startGateway(t, broker, "yaml:receivers::kafka::group_rebalance_strategies: [range]", "yaml:connectors::kube_stall::wait: 5m")
-		gateways[i].AwaitLog("new group session begun")
+		gateways[i] = startGateway(t, broker, "yaml:receivers: {kafka: &range {group_rebalance_strategies: [range]}, kafka/analysis: *range}", "yaml:connectors::kube_stall::wait: 5m")
+		process.Await(t, "both groups", func() bool { return strings.Count(gateways[i].Log(), "new group session begun") >= 2 })
 	}
-	total := 0
+	total, ofServers := 0, int64(0)
+	for _, log := range gjson.Get(report, "logs").Array() {
+		if kind := log.Get("kind").Str; kind == "audit" || kind == "apiserver" {
+			ofServers += log.Get("records").Int()
+		}
+	}
 	for _, node := range nodes {
 		env, records := layOutNode(t, node)
 		startAgent(t, append(env, broker, "CLUSTER_NAME=lab")...)
 		total += records
 	}
 
-	busy, idle := gateways[0], gateways[1]
-	process.Await(t, "one gateway to pass on every record", func() bool {
+	// Each group deals the partitions in its own way.
+	var analyser *gateway
+	process.Await(t, "one gateway to pass on every record, and one to judge them", func() bool {
 		time.Sleep(time.Second)
-		busy, idle = idle, busy
-		return len(busy.backend.Output().Records) >= total
+		counts := []int{len(gateways[0].backend.Output().Records), len(gateways[1].backend.Output().Records)}
+		for _, g := range gateways {
+			if process.Metric(process.Get(t, g.stallMetrics), "kube_log_records") >= float64(ofServers) {
+				analyser = g
+			}
+		}
+		return slices.Min(counts) == 0 && slices.Max(counts) >= total && analyser != nil
 	})
-	awaitServers(t, busy.stallMetrics, "lab/kube-apiserver-cp-1", "lab/kube-apiserver-cp-2")
-	assert.Equal(t, 2, strings.Count(process.Get(t, busy.stallMetrics), "\nkube_stall_active{"), "a server's two logs are one server's")
-	busy.Stop()
-	assert.ElementsMatch(t, want, graveIncidents(busy.backend.Output()))
-	assert.Empty(t, idle.backend.Output().Records)
+	awaitServers(t, analyser.stallMetrics, "lab/kube-apiserver-cp-1", "lab/kube-apiserver-cp-2")
+	assert.Equal(t, 2, strings.Count(process.Get(t, analyser.stallMetrics), "\nkube_stall_active{"), "a server's two logs are one server's")
+	analyser.Stop()
+	assert.ElementsMatch(t, want, graveIncidents(analyser.backend.Output()))
+
+	streams := map[string]bool{}
+	for _, resource := range slices.Concat(gateways[0].backend.Resources(), gateways[1].backend.Resources()) {
+		streams[resource["service.instance.id"]] = true
+	}
+	assert.Subset(t, streams, map[string]bool{"cp-1/audit.log": true, "cp-2/audit.log": true})
 }
 
-// docs/delivery.md lists this as a way to lose data.
-func TestAKilledAgentLosesOnlyTheRecordThatItHolds(t *testing.T) {
+func TestAnAgentThatIsKilledLosesNothing(t *testing.T) {
 	broker := "KAFKA_BROKER=" + process.StartKafka(t, 12)
-	g := startGateway(t, broker)
-	path := podLogPath(t, t.TempDir(), "kube-apiserver", "n", 1)
-	say := func(words ...string) {
-		for _, word := range words {
-			logtest.Append(t, path, logtest.CRI(16<<10)(logtest.Line(0, "%s", word)))
+	g := startGateway(t, broker, withoutStalls)
+	log, path := logtest.CRI(200)(logtest.Capture(t, "1.34.3-v2")), podLogPath(t, t.TempDir(), "kube-apiserver", "n", 1)
+	state, random := "STATE_DIR="+t.TempDir(), rand.New(rand.NewPCG(4, 3))
+	for rest := log; rest != ""; {
+		agent := startAgent(t, broker, "LOG_FILES="+path, state)
+		agent.AwaitLog("Everything is ready")
+		for range 1 + random.IntN(8) {
+			size := min(len(rest), 100+random.IntN(10_000))
+			logtest.Append(t, path, rest[:size])
+			rest = rest[size:]
+			time.Sleep(time.Duration(random.IntN(400)) * time.Millisecond)
 		}
+		agent.Kill()
 	}
-	has := func(word string) bool {
-		return slices.ContainsFunc(g.backend.Output().Bodies(), func(body string) bool { return strings.Contains(body, word) })
-	}
-
-	// An hour in place of the second makes sure that the kill falls into it.
-	config, err := os.ReadFile(process.Built(t, "config/kafka-agent.yaml"))
-	require.NoError(t, err)
-	patient := logtest.WriteFile(t, "agent.yaml", strings.Replace(string(config), "force_flush_period: 1s", "force_flush_period: 1h", 1))
-	env := []string{broker, "LOG_FILES=" + path, "STATE_DIR=" + t.TempDir()}
-	agent := process.Collector(t, append(env, "START_AT=beginning"), patient, noMetrics, "yaml:exporters"+process.OlderKafkaProtocol)
-	say("sent", "held")
-	process.Await(t, "the first line", func() bool { return has("sent") })
-	time.Sleep(time.Second) // for the offset to be saved
-	agent.Kill()
-
-	say("later")
-	startAgent(t, env...)
-	process.Await(t, "the line after the kill", func() bool { return has("later") })
-	assert.False(t, has("held"), "if this is no longer lost, take it out of the docs")
+	startAgent(t, broker, "LOG_FILES="+path, state)
+	lost, _ := awaitAll(essentials(&logtest.Decode(log).Output), func() *logtest.Output { return essentials(g.backend.Output()) })
+	assert.Empty(t, lost)
 }
 
 func TestAGatewayCommitsNothingThatItsBackEndRefused(t *testing.T) {

@@ -99,14 +99,14 @@ func TestAServerHasOneNameThoughItsAuditLogComesFirst(t *testing.T) {
 // These rules wait for minutes before they fire, so it is enough that they are pending.
 func TestPrometheusSeesACollectorThatIsBlind(t *testing.T) {
 	backlog := strings.Repeat(logtest.PlainCorpus(t), 30)
-	smallQueue := "yaml:exporters::otlp_http/loki::sending_queue::queue_size: 2"
+	smallQueue := "yaml:receivers::kube_apiserver_log::queue::size: 2"
 	for name, c := range map[string]struct {
 		log       string
 		overrides []string
 		alerts    []string
 	}{
 		"a full queue":            {backlog, []string{smallQueue}, []string{"KlogtraceQueueFull"}},
-		"an outage with no queue": {backlog, []string{noQueue}, []string{"KlogtraceBlocked"}},
+		"an outage with no queue": {backlog, nil, []string{"KlogtraceBlocked"}},
 		"an empty file":           {"", nil, []string{"KlogtraceReadsNothing"}},
 		"a log that stops":        {logtest.Event{URI: "/version"}.String(), nil, []string{"KlogtraceAuditLogSilent", "KlogtraceLogSilent"}},
 	} {
@@ -125,16 +125,16 @@ func TestPrometheusSeesACollectorThatIsBlind(t *testing.T) {
 	}
 }
 
-func TestPrometheusSeesABackEndThatRefusesCredentials(t *testing.T) {
+func TestPrometheusSeesABackEndThatRejectsData(t *testing.T) {
 	backend := logtest.NewBackend(t, func(w http.ResponseWriter, _ *http.Request) bool {
-		w.WriteHeader(http.StatusUnauthorized)
+		w.WriteHeader(http.StatusBadRequest)
 		return true
 	})
 	log := logtest.WriteFile(t, "apiserver.log", "")
 	collector := process.NewNode(t, "jaeger.yaml", log, "JAEGER_URL="+backend.URL)
 	collector.Start(t)
 	p := startPrometheus(t, collector)
-	p.await(`otelcol_exporter_queue_size / otelcol_exporter_queue_capacity`)
+	p.await(`{__name__=~"otelcol_kube_apiserver_log_dropped_items(_total)?"} == 0`)
 	var at time.Duration
 	process.Await(t, "the alert", func() bool {
 		at += time.Minute

@@ -63,7 +63,7 @@ func analyse(log string) answer {
 		for _, l := range i.Leases {
 			said.verdicts = append(said.verdicts, l.Verdict)
 		}
-	}})
+	}, Unjudged: func(*incident.Gap) { said.isClear = false }})
 	logtest.Decode(log).Feed(a, time.Time{})
 	a.Flush()
 	said.isClear = said.isClear && len(a.Unwatched()) == 0

@@ -5,18 +5,20 @@
 {{- end }}
 {{- $perBatchInFlight := 14 }}
 {{- $perQueuedBatch := 1 }}
+{{- $secondReader := 24 }}
 {{- $program := 64 }}
 
-{{- $queues := 1 }}
-{{- $inFlight := .Values.queue.consumers }}
-{{- if eq .Values.backend "tempo-loki" }}
-  {{- $queues = 2 }}
-  {{- $inFlight = add1 $inFlight }}
+{{- $backends := len (splitList "-" .Values.backend) }}
+{{- $inFlight := $backends }}
+{{- $queued := 0 }}
+{{- if .Values.queue.enabled }}
+  {{- $inFlight = add .Values.queue.consumers (sub $backends 1) }}
+  {{- $queued = mul $backends .Values.queue.size }}
 {{- end }}
 
-{{- $heap := add .Values.baseHeapMiB (mul $perBatchInFlight $inFlight) }}
+{{- $heap := add .Values.baseHeapMiB $secondReader (mul $perBatchInFlight $inFlight) }}
 {{- $limiter := div (mul $heap 5) 4 }}
 heap: {{ $heap }}
 limiter: {{ $limiter }}
-container: {{ add $limiter $program (mul $perQueuedBatch $queues .Values.queue.size) }}
+container: {{ add $limiter $program (mul $perQueuedBatch $queued) }}
 {{- end }}

@@ -2,23 +2,20 @@
 {{- define "klogtrace.overlay" -}}
 {{- $node := include "klogtrace.node" . | fromYaml }}
 {{- $auth := .Values.credentials.auth }}
-{{- if hasKey $node "otherFiles" }}
 receivers:
   kube_apiserver_log:
+    queue: {size: {{ .Values.queue.enabled | default false | ternary (int .Values.queue.size) 0 }}, consumers: {{ int .Values.queue.consumers }}}
+    {{- if hasKey $node "otherFiles" }}
     include: {{ concat (list "${env:LOG_FILES}" "${env:AUDIT_FILES}") $node.otherFiles | toJson }}
-{{- end }}
+    {{- end }}
 processors:
   memory_limiter: {limit_mib: {{ (include "klogtrace.memory" . | fromYaml).limiter | int }}}
 connectors:
   kube_stall: {max_held_mib: {{ min (div .Values.baseHeapMiB 2) 2000 }}}
+{{- if or .Values.tenant .Values.credentials.ca (ne $auth "none") }}
 exporters:
   {{- range splitList "-" .Values.backend }}
   otlp_http/{{ . }}:
-    sending_queue:
-      queue_size: {{ int $.Values.queue.size }}
-      {{- if ne . "loki" }}{{/* Loki keeps its one consumer, for the order of lines. */}}
-      num_consumers: {{ int $.Values.queue.consumers }}
-      {{- end }}
     {{- with $.Values.tenant }}
     headers: {X-Scope-OrgID: {{ quote . }}}
     {{- end }}
@@ -29,6 +26,7 @@ exporters:
     auth: {authenticator: {{ include "klogtrace.authenticator" $auth }}}
     {{- end }}
   {{- end }}
+{{- end }}
 {{- if ne $auth "none" }}
 extensions:
   {{ include "klogtrace.authenticator" $auth }}:

@@ -43,9 +43,9 @@ type Event struct {
 	// FailedOpen is a webhook that failed, and was passed over.
 	FailedOpen string
 
-	spelling spelling
-	duration time.Duration
-	hasSpan  bool
+	spelling        spelling
+	duration        time.Duration
+	hasSpan, failed bool
 	// hasOther says that it has a member which could hold an object, or quote one.
 	hasOther bool
 }
@@ -259,9 +259,10 @@ func IsRead(verb string) bool {
 	return verb == "get" || verb == "list" || verb == "watch"
 }
 
-// IsLast reports whether the request ended with this stage. Only one of these two is ever written for it.
+// IsLast reports whether the request ended with this stage. Only one such is ever written for it.
+// A request that fails authentication has only a ResponseStarted (apiserver's endpoints/filters/authn_audit.go).
 func (e *Event) IsLast() bool {
-	return e.Stage == "ResponseComplete" || e.Stage == "Panic"
+	return e.Stage == "ResponseComplete" || e.Stage == "Panic" || e.Stage == "ResponseStarted" && e.Status == http.StatusUnauthorized
 }
 
 // Duration goes by the timestamps, since the annotations can be missing or negative.
@@ -271,5 +272,5 @@ func (e *Event) Duration() time.Duration {
 
 // Failed reports whether the server turned the request away, or could not serve it.
 func (e *Event) Failed() bool {
-	return e.Status == http.StatusTooManyRequests || e.Status >= http.StatusInternalServerError
+	return e.failed
 }

@@ -75,6 +75,7 @@ func (e *Event) interpret() {
 	if e.Verb == "proxy" || apipath.IsStream(e.Target, "", "") {
 		e.spelling.verb = "CONNECT"
 	}
+	e.failed = apipath.IsFailure(e.Status, e.Target, e.spelling.method, e.UserAgent)
 	isAwaited := e.IsLast() && !apipath.IsStream(e.Target, e.ServerVerb(), "")
 	e.hasSpan = isAwaited && (e.Duration() >= slow || e.Failed())
 }

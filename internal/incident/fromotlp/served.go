@@ -15,8 +15,6 @@ import (
 // The audit log and the request log have every request, with its status.
 
 const (
-	// loopbackUser is the server itself.
-	loopbackUser = "system:apiserver"
 	// probeWait is a little under how long the check of etcd waits (--etcd-readycheck-timeout).
 	probeWait = 1900 * time.Millisecond
 )
@@ -45,7 +43,7 @@ func (r *reader) readServed(request *incident.Request, record *taggedRecord) {
 		return
 	}
 
-	failed := request.Status == http.StatusTooManyRequests || request.Status >= http.StatusInternalServerError
+	failed := apipath.IsFailure(request.Status, request.Target, request.Method, request.UserAgent)
 	switch {
 	case !isWait:
 		r.addOrdinary(request, record, failed)
@@ -79,7 +77,7 @@ func (r *reader) addOrdinary(lent *incident.Request, record *taggedRecord, faile
 
 func (r *reader) readStream(ended incident.Fact, record *taggedRecord) {
 	r.Pulses = append(r.Pulses, incident.Pulse{Fact: ended})
-	if record.user == loopbackUser && record.verb == "WATCH" {
+	if record.user == incident.LoopbackUser && record.verb == "WATCH" {
 		r.addSign(incident.Sign{Fact: r.factOf(record), Kind: incident.OwnWatchClosed})
 	}
 }
@@ -89,12 +87,13 @@ func (r *reader) addPulse(request *incident.Request, path string) {
 	isRead, isLock := request.Method == http.MethodGet, request.Target.IsLock(request.UserAgent)
 	// Other reads may come from the server's cache.
 	needsEtcd := !isRead && request.Target.Resource != "" && !strings.HasSuffix(request.Target.Resource, "reviews") || isLock || path == "/readyz"
-	pulse := incident.Pulse{Fact: request.Fact, Served: good && needsEtcd && !request.IsSlow(), Reads: isRead && request.Target.Resource != ""}
+	pulse := incident.Pulse{Fact: request.Fact, Served: good && needsEtcd && !request.IsSlow()}
 	if request.MayContend() && request.Method != http.MethodDelete {
 		pulse.Lease = apipath.Lease(request.Target.Namespace, request.Target.Name)
-		pulse.Renews, pulse.Timeout = good && !isRead, request.Timeout
+		pulse.Renews, pulse.Timeout, pulse.Share = good && !isRead, request.Timeout, request.Share
 		pulse.Client = incident.Client{Program: incident.ProgramOf(request.UserAgent), Address: request.Address}
 	}
+	r.Shown |= incident.KindsOf(request, &pulse)
 	r.Pulses = append(r.Pulses, pulse)
 }
 
@@ -113,7 +112,7 @@ func (r *reader) readDeed(request *incident.Request, record *taggedRecord) {
 		sign.Kind = incident.ProbeExpired
 	case isAggregated(request, path) && request.Status >= http.StatusInternalServerError:
 		sign.Kind, sign.Name = incident.APIUnavailable, groupOf(path)
-	case request.User == loopbackUser && target.Resource == "priorityclasses" && target.Name == "system-node-critical":
+	case request.User == incident.LoopbackUser && target.Resource == "priorityclasses" && target.Name == "system-node-critical":
 		sign.Kind = incident.ServerStarted // the post-start hook in pkg/registry/scheduling/rest
 	case good && isNode && target.Subresource == "status" && request.Method == http.MethodPut && isNodeController(request):
 		sign.Kind, sign.Lease = incident.NodeMarked, apipath.Lease(apipath.NodeLeaseNamespace, target.Name)
@@ -165,9 +164,9 @@ func groupOf(path string) string {
 	return group
 }
 
-// readEventError finds etcd's error in the status of an audit event that failed.
+// readEventError finds etcd's error in the status of an audit event that failed. A denial's words are not the server's own.
 func (r *reader) readEventError(record *taggedRecord) {
-	if !record.isFailed {
+	if !record.isFailed || apipath.IsDenial(record.status) {
 		return
 	}
 	if fault, quoted := etcd.FaultIn(record.statusMessage()); fault != etcd.NoFault {

@@ -46,9 +46,14 @@ func sourceOf(resource pcommon.Resource) incident.Source {
 		return ""
 	}
 	program := cmp.Or(first(attr.ServiceName), decode.APIServer)
+	// The receiver's own_streams names a log of the host, and a server can have two.
+	instance := first(attr.ServiceInstanceID)
+	if strings.HasPrefix(instance, first(attr.HostName)+"/") {
+		instance = ""
+	}
 	source := incident.Source{
 		Key: telemetry.ResourceKey(resource), Cluster: first(attr.K8sClusterName), Node: first(attr.HostName, attr.K8sNodeName),
-		Name:    cmp.Or(first(attr.LogSource, attr.K8sPodName, attr.ServiceInstanceID, attr.HostName, attr.K8sNodeName), program),
+		Name:    cmp.Or(first(attr.LogSource, attr.K8sPodName), instance, first(attr.HostName, attr.K8sNodeName), program),
 		Program: program,
 	}
 	if source.Cluster != "" {
@@ -65,7 +70,7 @@ func sourceOf(resource pcommon.Resource) incident.Source {
 	}
 	// On EKS a server's two logs are the streams kube-apiserver-ID and kube-apiserver-audit-ID.
 	stream := strings.Replace(first(attr.LogSource), "kube-apiserver-audit", "kube-apiserver", 1)
-	source.ID = strings.Join([]string{program, source.Node, pod, stream, otherAttributes(resource)}, "|")
+	source.ID = strings.Join([]string{program, source.Node, pod, stream, instance, otherAttributes(resource)}, "|")
 	source.IsNamed = first(attr.K8sPodName) != "" || strings.Contains(stream, program+"-")
 	if stream != "" {
 		source.Node = stream
@@ -85,7 +90,7 @@ func StaticPod(program, node string) incident.Source {
 func otherAttributes(resource pcommon.Resource) string {
 	return telemetry.KeyWithout(resource, func(key string) bool {
 		switch key {
-		case attr.ServiceName, attr.HostName, attr.K8sNodeName, attr.K8sNamespaceName, attr.LogSource:
+		case attr.ServiceName, attr.ServiceInstanceID, attr.HostName, attr.K8sNodeName, attr.K8sNamespaceName, attr.LogSource:
 			return true
 		}
 		return strings.HasPrefix(key, "k8s.pod.") || strings.HasPrefix(key, "k8s.container.")

@@ -118,9 +118,13 @@ func (r *reader) describe(request *incident.Request, t *tags) bool {
 	request.Method, request.Status = t.method, t.status
 	request.User, request.UserAgent, request.Address = t.user, t.userAgent, t.address
 	request.Target = t.target()
-	// The server's own requests show its version, and a kubelet is never newer.
-	if program, version, _ := strings.Cut(t.userAgent, "/"); program == "kubelet" || program == decode.APIServer {
+	program, version, _ := strings.Cut(t.userAgent, "/")
+	// The server's own requests show its version, and a kubelet is never newer. In k3s and its like, only their users tell them.
+	if program == "kubelet" || program == decode.APIServer || t.user == incident.LoopbackUser || strings.HasPrefix(t.user, "system:node:") {
 		r.Minor = max(r.Minor, minorOf(version))
+	}
+	if request.Target.CanBeLock() {
+		request.Share = incident.ShareOf(t.userAgent, minorOf(version))
 	}
 	return !apipath.IsStream(request.Target, t.verb, t.query)
 }

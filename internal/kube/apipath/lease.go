@@ -1,6 +1,9 @@
 package apipath
 
-import "strings"
+import (
+	"net/http"
+	"strings"
+)
 
 // Where Leases live.
 const (
@@ -75,4 +78,28 @@ func isIdentityName(name string) bool {
 	const hashLen = 26
 	hash, ok := strings.CutPrefix(strings.TrimPrefix(name, "kube-"), "apiserver-")
 	return ok && len(hash) == hashLen && strings.Trim(hash, "abcdefghijklmnopqrstuvwxyz234567") == ""
+}
+
+// MayContend reports whether a request's client could be one that holds the lock t, or waits for it.
+func (t Target) MayContend(userAgent string) bool {
+	program, _, _ := strings.Cut(userAgent, "/")
+	return t.IsLock(userAgent) && program != "kubectl" && program != "kubectl.exe"
+}
+
+// IsDenial reports a status that is about who asked, or what for, and not about the server's health.
+func IsDenial(status int) bool {
+	return status/100 == 4 && status != http.StatusTooManyRequests
+}
+
+// IsFailure reports whether a status says that the server turned a request away, or could not serve it.
+// Any refusal keeps a holder from renewing, but an election expects that its lock is missing, or was just taken.
+func IsFailure(status int, t Target, method, userAgent string) bool {
+	switch {
+	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
+		return true
+	case status < http.StatusBadRequest, status == http.StatusNotFound, status == http.StatusConflict:
+		return false
+	default:
+		return method != http.MethodDelete && t.MayContend(userAgent)
+	}
 }

@@ -134,6 +134,8 @@ const (
 	StallServer = "kube.stall.server"
 	// string: on kube.log.records, which of a server's logs: `apiserver` or `audit`.
 	LogKind = "kube.log.kind"
+	// string: on kube.audit.blind, what the audit log lacks: `leases`, `elections`, `renewals` or `reads`.
+	AuditLacks = "kube.audit.lacks"
 	// string: `delayed`, `at_risk` or `likely_lost`.
 	LeaseVerdict = "kube.lease.verdict"
 	// int: the lease's longest stretch without a good answer.

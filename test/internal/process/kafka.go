@@ -10,9 +10,9 @@ import (
 const (
 	// KafkaTopic is the one that config/ names.
 	KafkaTopic = "kube-apiserver-logs"
-	// OlderKafkaProtocol follows "yaml:receivers" or "yaml:exporters".
-	// kfake hangs up on a greeting that is newer than itself, where a broker would answer with its own version.
-	OlderKafkaProtocol = "::kafka::protocol_version: 3.9.0"
+	// These are for a gateway and an agent. kfake hangs up on a greeting that is newer than itself, where a broker would answer with its own version.
+	OlderKafkaReceivers = "yaml:receivers: {kafka: &older {protocol_version: 3.9.0}, kafka/analysis: *older}"
+	OlderKafkaExporter  = "yaml:exporters::kafka::protocol_version: 3.9.0"
 )
 
 // StartKafka returns the address of a kfake broker, which runs until its test ends.

@@ -35,7 +35,7 @@ func NewNode(tb testing.TB, config, logFiles string, env ...string) *Node {
 	return &Node{
 		Ports:     NodePorts(tb),
 		Configs:   []string{Built(tb, "config/"+config), "yaml:receivers::kube_apiserver_log::start_at: beginning"},
-		variables: append(env, "LOG_FILES="+logFiles, "STATE_DIR="+tb.TempDir()),
+		variables: append([]string{"LOG_FILES=" + logFiles, "STATE_DIR=" + tb.TempDir()}, env...),
 	}
 }
 

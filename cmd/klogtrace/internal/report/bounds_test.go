@@ -112,14 +112,20 @@ func TestSpoolTakesAFileFrom4MiBIfItCan(t *testing.T) {
 	}
 }
 
-func TestJSONIsNotWrittenIfItsTemporaryFileFailed(t *testing.T) {
+func TestNothingIsLostIfTheTemporaryFileTakesNoMore(t *testing.T) {
 	c := NewCollector(Options{})
-	require.True(t, c.report.listing.spool.open())
-	require.NoError(t, c.report.listing.spool.file.Close())
 	c.addIncident(withLostLeases(nthIncident(0), "a", 30_000))
+	spool := &c.report.listing.spool
+	readOnly, err := os.Open(fmt.Sprint("/dev/fd/", spool.file.Fd()))
+	require.NoError(t, err)
+	defer spool.file.Close()
+	spool.file = readOnly
+
+	c.addIncident(withLostLeases(nthIncident(1), "b", 30_000))
+	require.Error(t, spool.fileErr)
 	var out strings.Builder
-	require.ErrorContains(t, c.Finish(decode.Stats{}, nil).WriteJSON(&out), "temporary file")
-	assert.Empty(t, out.String())
+	require.NoError(t, c.Finish(decode.Stats{}, nil).WriteJSON(&out))
+	assert.Equal(t, "[30000,30000]", gjson.Get(out.String(), "incidents.#.leases.#").Raw)
 }
 
 func TestPageStaysUnder20MBAndSaysWhatItLeftOut(t *testing.T) {

@@ -57,6 +57,7 @@ type Collector struct {
 	covered  incident.Period
 	// bounds holds a sentence for each bound that was reached.
 	bounds map[string]bool
+	gaps   gaps
 
 	webhooks           map[string]*Webhook
 	clients, resources map[string]*Tally
@@ -88,6 +89,7 @@ func NewCollector(options Options) *Collector {
 	}
 	c.analyzer = incident.NewAnalyzer(incident.Options{
 		Deadlines: options.Deadlines, Memory: options.Memory, Found: c.addIncident, Done: c.addRequest, Sign: c.addSign, Bound: c.addBound,
+		Unjudged: c.addGap,
 	})
 	c.order = order{analyzer: c.analyzer, holds: options.ExpectOrder}
 	return c
@@ -114,8 +116,7 @@ func (c *Collector) Add(batch *telemetry.Batch, file witness.File) {
 		if c.backlog == nil && !file.Alone && !c.order.holds && c.analyzer.IsFilling() {
 			c.backlog = new(backlog)
 		}
-		// With no file for it, a backlog would only be the same evidence with no bound.
-		if c.backlog != nil && c.backlog.spool.open() {
+		if c.backlog != nil {
 			c.backlog.take(name, evidence)
 		}
 		c.analyzer.Add(evidence, time.Time{})
@@ -215,6 +216,7 @@ func row[T any](rows map[string]*T, name string) *T {
 func (c *Collector) Finish(stats decode.Stats, misread []string) *Report {
 	if c.backlog != nil {
 		if err := c.backlog.replay(c.analyzer); err != nil {
+			c.report.Unjudged = fmt.Errorf("not all of the input could be judged: %w", err)
 			misread = append(misread, fmt.Sprintf("Not all of the input could be judged: %v.", err))
 		}
 		c.backlog = nil
@@ -249,7 +251,7 @@ func (c *Collector) Finish(stats decode.Stats, misread []string) *Report {
 	if r.found.count > maxListed {
 		c.bounds[fmt.Sprintf("The JSON lists only the worst %d of %d incidents. --since and --until show the others.", maxListed, r.found.count)] = true
 	}
-	r.conclude(stats, slices.Concat(misread, slices.Sorted(maps.Keys(c.bounds)), c.analyzer.Unwatched(), c.beyondLogs()))
+	r.conclude(stats, slices.Concat(misread, slices.Sorted(maps.Keys(c.bounds)), c.analyzer.Unwatched(), c.gaps.sentences(), c.beyondLogs()))
 	r.BlindSpots = append(r.BlindSpots, c.analyzer.Unseen()...)
 	return r
 }
@@ -321,10 +323,11 @@ func (r *Report) conclude(stats decode.Stats, unseen []string) {
 	if stats.Unparsed > stats.Records/2 {
 		unseen = append(unseen, "Most lines are in no format that klogtrace knows. Is this kube-apiserver's log?")
 	}
+	r.CouldHide = len(unseen) > 0 || stats.Incomplete > cutEnds
 	switch {
 	case r.found.count > 0:
 		r.Outcome = incident.OutcomeIncident
-	case len(unseen) > 0 || stats.Incomplete > cutEnds:
+	case r.CouldHide:
 		r.Outcome = incident.OutcomeInconclusive
 	default:
 		r.Outcome = incident.OutcomeClear

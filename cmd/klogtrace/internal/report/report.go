@@ -16,8 +16,12 @@ type Report struct {
 	// Outcome is "incident", "clear" or "inconclusive". BlindSpots say what the input could not show.
 	Outcome    string
 	BlindSpots []string
-	Summary    Summary
-	Logs       []Log
+	// CouldHide says that the input could hide an incident, beside any that was found.
+	CouldHide bool
+	// Unjudged says why some evidence was lost, if any was.
+	Unjudged error
+	Summary  Summary
+	Logs     []Log
 	// Standing are faults that go on all the time, and belong to no incident.
 	Standing           []Claim
 	Webhooks           []Webhook

@@ -81,7 +81,7 @@ func NewTelemetryBuilder(settings component.TelemetrySettings, options ...Teleme
 	errs = errors.Join(errs, err)
 	builder.KlogDroppedItems, err = builder.meter.Int64Counter(
 		"otelcol_klog_dropped_items",
-		metric.WithDescription("Log records and spans that a pipeline refused for good. [Beta]"),
+		metric.WithDescription("Log records and spans that a pipeline rejected as invalid. [Beta]"),
 		metric.WithUnit("{item}"),
 	)
 	errs = errors.Join(errs, err)

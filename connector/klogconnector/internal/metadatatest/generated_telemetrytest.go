@@ -56,7 +56,7 @@ func AssertEqualKlogBoundsReached(t *testing.T, tt *componenttest.Telemetry, dps
 func AssertEqualKlogDroppedItems(t *testing.T, tt *componenttest.Telemetry, dps []metricdata.DataPoint[int64], opts ...metricdatatest.Option) {
 	want := metricdata.Metrics{
 		Name:        "otelcol_klog_dropped_items",
-		Description: "Log records and spans that a pipeline refused for good. [Beta]",
+		Description: "Log records and spans that a pipeline rejected as invalid. [Beta]",
 		Unit:        "{item}",
 		Data: metricdata.Sum[int64]{
 			Temporality: metricdata.CumulativeTemporality,

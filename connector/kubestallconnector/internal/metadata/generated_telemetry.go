@@ -31,6 +31,7 @@ type TelemetryBuilder struct {
 	KubeStallDroppedFindings     metric.Int64Counter
 	KubeStallHeldFacts           metric.Int64Gauge
 	KubeStallRefusedMetricPoints metric.Int64Counter
+	KubeStallUnjudgedGaps        metric.Int64Counter
 	KubeStallUnsentFindings      metric.Int64Gauge
 	KubeStallWaitingFacts        metric.Int64Gauge
 	KubeStallWriters             metric.Int64Gauge
@@ -79,7 +80,7 @@ func NewTelemetryBuilder(settings component.TelemetrySettings, options ...Teleme
 	errs = errors.Join(errs, err)
 	builder.KubeStallDroppedFindings, err = builder.meter.Int64Counter(
 		"otelcol_kube_stall_dropped_findings",
-		metric.WithDescription("Incidents, stalls and lease verdicts that a pipeline refused for good, or for too long. [Beta]"),
+		metric.WithDescription("Spans and events that a pipeline rejected as invalid, or that found no room to wait. [Beta]"),
 		metric.WithUnit("{finding}"),
 	)
 	errs = errors.Join(errs, err)
@@ -95,9 +96,15 @@ func NewTelemetryBuilder(settings component.TelemetrySettings, options ...Teleme
 		metric.WithUnit("{point}"),
 	)
 	errs = errors.Join(errs, err)
+	builder.KubeStallUnjudgedGaps, err = builder.meter.Int64Counter(
+		"otelcol_kube_stall_unjudged_gaps",
+		metric.WithDescription("Gaps in a lease's renewals that may have been a loss, and got no verdict. The collector's log names each. [Beta]"),
+		metric.WithUnit("{gap}"),
+	)
+	errs = errors.Join(errs, err)
 	builder.KubeStallUnsentFindings, err = builder.meter.Int64Gauge(
 		"otelcol_kube_stall_unsent_findings",
-		metric.WithDescription("Refused findings that wait to be offered again. [Beta]"),
+		metric.WithDescription("Spans and events that wait for their pipeline. [Beta]"),
 		metric.WithUnit("{finding}"),
 	)
 	errs = errors.Join(errs, err)

@@ -56,7 +56,7 @@ func AssertEqualKubeStallDroppedFacts(t *testing.T, tt *componenttest.Telemetry,
 func AssertEqualKubeStallDroppedFindings(t *testing.T, tt *componenttest.Telemetry, dps []metricdata.DataPoint[int64], opts ...metricdatatest.Option) {
 	want := metricdata.Metrics{
 		Name:        "otelcol_kube_stall_dropped_findings",
-		Description: "Incidents, stalls and lease verdicts that a pipeline refused for good, or for too long. [Beta]",
+		Description: "Spans and events that a pipeline rejected as invalid, or that found no room to wait. [Beta]",
 		Unit:        "{finding}",
 		Data: metricdata.Sum[int64]{
 			Temporality: metricdata.CumulativeTemporality,
@@ -99,10 +99,26 @@ func AssertEqualKubeStallRefusedMetricPoints(t *testing.T, tt *componenttest.Tel
 	metricdatatest.AssertEqual(t, want, got, opts...)
 }
 
+func AssertEqualKubeStallUnjudgedGaps(t *testing.T, tt *componenttest.Telemetry, dps []metricdata.DataPoint[int64], opts ...metricdatatest.Option) {
+	want := metricdata.Metrics{
+		Name:        "otelcol_kube_stall_unjudged_gaps",
+		Description: "Gaps in a lease's renewals that may have been a loss, and got no verdict. The collector's log names each. [Beta]",
+		Unit:        "{gap}",
+		Data: metricdata.Sum[int64]{
+			Temporality: metricdata.CumulativeTemporality,
+			IsMonotonic: true,
+			DataPoints:  dps,
+		},
+	}
+	got, err := tt.GetMetric("otelcol_kube_stall_unjudged_gaps")
+	require.NoError(t, err)
+	metricdatatest.AssertEqual(t, want, got, opts...)
+}
+
 func AssertEqualKubeStallUnsentFindings(t *testing.T, tt *componenttest.Telemetry, dps []metricdata.DataPoint[int64], opts ...metricdatatest.Option) {
 	want := metricdata.Metrics{
 		Name:        "otelcol_kube_stall_unsent_findings",
-		Description: "Refused findings that wait to be offered again. [Beta]",
+		Description: "Spans and events that wait for their pipeline. [Beta]",
 		Unit:        "{finding}",
 		Data: metricdata.Gauge[int64]{
 			DataPoints: dps,

@@ -24,6 +24,7 @@ func TestSetupTelemetry(t *testing.T) {
 	tb.KubeStallDroppedFindings.Add(context.Background(), 1)
 	tb.KubeStallHeldFacts.Record(context.Background(), 1)
 	tb.KubeStallRefusedMetricPoints.Add(context.Background(), 1)
+	tb.KubeStallUnjudgedGaps.Add(context.Background(), 1)
 	tb.KubeStallUnsentFindings.Record(context.Background(), 1)
 	tb.KubeStallWaitingFacts.Record(context.Background(), 1)
 	tb.KubeStallWriters.Record(context.Background(), 1)
@@ -40,6 +41,9 @@ func TestSetupTelemetry(t *testing.T) {
 		[]metricdata.DataPoint[int64]{{Value: 1}},
 		metricdatatest.IgnoreTimestamp())
 	AssertEqualKubeStallRefusedMetricPoints(t, testTel,
+		[]metricdata.DataPoint[int64]{{Value: 1}},
+		metricdatatest.IgnoreTimestamp())
+	AssertEqualKubeStallUnjudgedGaps(t, testTel,
 		[]metricdata.DataPoint[int64]{{Value: 1}},
 		metricdatatest.IgnoreTimestamp())
 	AssertEqualKubeStallUnsentFindings(t, testTel,

@@ -3,10 +3,12 @@
 package metadata
 
 import (
+	"context"
 	"errors"
 	"sync"
 
 	"go.opentelemetry.io/otel/metric"
+	"go.opentelemetry.io/otel/metric/embedded"
 	"go.opentelemetry.io/otel/trace"
 
 	"go.opentelemetry.io/collector/component"
@@ -29,6 +31,7 @@ type TelemetryBuilder struct {
 	KubeApiserverLogBlocks           metric.Int64Counter
 	KubeApiserverLogDroppedItems     metric.Int64Counter
 	KubeApiserverLogIncompleteBlocks metric.Int64Counter
+	KubeApiserverLogQueueFill        metric.Int64ObservableGauge
 	KubeApiserverLogRecords          metric.Int64Counter
 	KubeApiserverLogRetries          metric.Int64Counter
 	KubeApiserverLogUnparsedLines    metric.Int64Counter
@@ -43,6 +46,31 @@ type telemetryBuilderOptionFunc func(mb *TelemetryBuilder)
 
 func (tbof telemetryBuilderOptionFunc) apply(mb *TelemetryBuilder) {
 	tbof(mb)
+}
+
+// RegisterKubeApiserverLogQueueFillCallback sets callback for observable KubeApiserverLogQueueFill metric.
+func (builder *TelemetryBuilder) RegisterKubeApiserverLogQueueFillCallback(cb metric.Int64Callback) error {
+	reg, err := builder.meter.RegisterCallback(func(ctx context.Context, o metric.Observer) error {
+		cb(ctx, &observerInt64{inst: builder.KubeApiserverLogQueueFill, obs: o})
+		return nil
+	}, builder.KubeApiserverLogQueueFill)
+	if err != nil {
+		return err
+	}
+	builder.mu.Lock()
+	defer builder.mu.Unlock()
+	builder.registrations = append(builder.registrations, reg)
+	return nil
+}
+
+type observerInt64 struct {
+	embedded.Int64Observer
+	inst metric.Int64Observable
+	obs  metric.Observer
+}
+
+func (oi *observerInt64) Observe(value int64, opts ...metric.ObserveOption) {
+	oi.obs.ObserveInt64(oi.inst, value, opts...)
 }
 
 // Shutdown unregister all registered callbacks for async instruments.
@@ -71,7 +99,7 @@ func NewTelemetryBuilder(settings component.TelemetrySettings, options ...Teleme
 	errs = errors.Join(errs, err)
 	builder.KubeApiserverLogDroppedItems, err = builder.meter.Int64Counter(
 		"otelcol_kube_apiserver_log_dropped_items",
-		metric.WithDescription("Log records and spans that the pipeline refused for good. [Beta]"),
+		metric.WithDescription("Log records and spans that the pipeline rejected as invalid. [Beta]"),
 		metric.WithUnit("{item}"),
 	)
 	errs = errors.Join(errs, err)
@@ -79,6 +107,12 @@ func NewTelemetryBuilder(settings component.TelemetrySettings, options ...Teleme
 		"otelcol_kube_apiserver_log_incomplete_blocks",
 		metric.WithDescription("Trace blocks of which some part was missing or unreadable. [Beta]"),
 		metric.WithUnit("{block}"),
+	)
+	errs = errors.Join(errs, err)
+	builder.KubeApiserverLogQueueFill, err = builder.meter.Int64ObservableGauge(
+		"otelcol_kube_apiserver_log_queue_fill",
+		metric.WithDescription("The share of the queue's size that is taken, in percent. There is none without a queue. [Beta]"),
+		metric.WithUnit("{percent}"),
 	)
 	errs = errors.Join(errs, err)
 	builder.KubeApiserverLogRecords, err = builder.meter.Int64Counter(

@@ -40,7 +40,7 @@ func AssertEqualKubeApiserverLogBlocks(t *testing.T, tt *componenttest.Telemetry
 func AssertEqualKubeApiserverLogDroppedItems(t *testing.T, tt *componenttest.Telemetry, dps []metricdata.DataPoint[int64], opts ...metricdatatest.Option) {
 	want := metricdata.Metrics{
 		Name:        "otelcol_kube_apiserver_log_dropped_items",
-		Description: "Log records and spans that the pipeline refused for good. [Beta]",
+		Description: "Log records and spans that the pipeline rejected as invalid. [Beta]",
 		Unit:        "{item}",
 		Data: metricdata.Sum[int64]{
 			Temporality: metricdata.CumulativeTemporality,
@@ -65,6 +65,20 @@ func AssertEqualKubeApiserverLogIncompleteBlocks(t *testing.T, tt *componenttest
 		},
 	}
 	got, err := tt.GetMetric("otelcol_kube_apiserver_log_incomplete_blocks")
+	require.NoError(t, err)
+	metricdatatest.AssertEqual(t, want, got, opts...)
+}
+
+func AssertEqualKubeApiserverLogQueueFill(t *testing.T, tt *componenttest.Telemetry, dps []metricdata.DataPoint[int64], opts ...metricdatatest.Option) {
+	want := metricdata.Metrics{
+		Name:        "otelcol_kube_apiserver_log_queue_fill",
+		Description: "The share of the queue's size that is taken, in percent. There is none without a queue. [Beta]",
+		Unit:        "{percent}",
+		Data: metricdata.Gauge[int64]{
+			DataPoints: dps,
+		},
+	}
+	got, err := tt.GetMetric("otelcol_kube_apiserver_log_queue_fill")
 	require.NoError(t, err)
 	metricdatatest.AssertEqual(t, want, got, opts...)
 }

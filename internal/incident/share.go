@@ -1,0 +1,55 @@
+package incident
+
+import (
+	"time"
+
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
+)
+
+// Share says how much of its deadline an election client sends as ?timeout=. Of two that are seen, the later in this list counts.
+type Share uint8
+
+const (
+	// unknownClient is taken to send half, as most do.
+	unknownClient Share = iota
+	// half is what client-go's resourcelock.NewFromKubeconfig and controller-runtime send. Both name themselves in the user agent.
+	half
+	// halfOrWhole is that of a client that made its lock in another way.
+	halfOrWhole
+	whole
+)
+
+const (
+	// leastTimeout is the least that client-go sends, whatever the deadline. The server's own election sends it with one of 10 s.
+	leastTimeout = time.Second
+	// longestHalf is more than a client of halfOrWhole is known to send as a half. OpenShift's library-go sends its whole 107 s or 240 s.
+	longestHalf = time.Minute
+)
+
+// ShareOf takes a client's user agent, and the N of the version 1.N in it.
+func ShareOf(userAgent string, minor int) Share {
+	const lastWholeMinor = 20
+	isOld, program := minor > 0 && minor <= lastWholeMinor, ProgramOf(userAgent)
+	switch {
+	case userAgent == "":
+		return unknownClient
+	case isOld && program == scheduler:
+		return whole
+	case isOld && program == controllerManager.Name, !apipath.IsElector(userAgent):
+		return halfOrWhole
+	default:
+		return half
+	}
+}
+
+// deadlines returns the shortest and the longest that the time-out can stand for.
+func (t sentTimeout) deadlines() (least, most time.Duration) {
+	switch {
+	case t.share == whole, t.share != half && t.length > longestHalf:
+		return t.length, t.length
+	case t.share == halfOrWhole:
+		return t.length, 2 * t.length
+	default:
+		return 2 * t.length, 2 * t.length
+	}
+}
