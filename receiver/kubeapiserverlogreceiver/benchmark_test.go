@@ -30,7 +30,7 @@ func BenchmarkPipeline(b *testing.B) {
 			b.SetBytes(int64(len(corpora[form])))
 			b.ReportAllocs()
 			for b.Loop() {
-				r.files.read(b.Context(), tokens, attributes, 1)
+				r.files.read(b.Context(), tokens, attributes, 1, false)
 			}
 		})
 	}

@@ -73,7 +73,7 @@ func pathIn(attributes map[string]any) string {
 	return path
 }
 
-func (s *fileSet) read(ctx context.Context, tokens [][]byte, attributes map[string]any, offset int64) {
+func (s *fileSet) read(ctx context.Context, tokens [][]byte, attributes map[string]any, offset int64, hasMore bool) {
 	path := pathIn(attributes)
 	c := loadCursor(attributes, path, tokens, offset, &s.skipped)
 	defer c.store(attributes)
@@ -93,7 +93,7 @@ func (s *fileSet) read(ctx context.Context, tokens [][]byte, attributes map[stri
 		return
 	}
 	f := s.file(ctx, c.ID, start)
-	f.path, f.taken, f.hasMore = path, c.Taken, mayHaveMore(tokens)
+	f.path, f.taken, f.hasMore = path, c.Taken, hasMore
 	info, err := os.Stat(path)
 	f.abandoned = err == nil && time.Since(info.ModTime()) > s.config.ForceFlushPeriod
 

@@ -11,7 +11,7 @@ import (
 const (
 	// headStart is how long a file with a backlog waits for the others of its poll to show themselves.
 	headStart = 20 * time.Millisecond
-	// longestFetch is how long a file is waited for between two reads. Nothing tells of one that ends just with a full read.
+	// longestFetch is how long a file is waited for between two reads. One that was moved away may have ended unseen.
 	longestFetch = time.Second
 )
 
@@ -28,9 +28,15 @@ type unfinishedFile struct {
 	finished chan struct{}
 }
 
-// mayHaveMore takes one read's tokens. Only a file's last read in a poll is short.
-func mayHaveMore(tokens [][]byte) bool {
-	return len(tokens) == tokensPerRead
+// mayHaveMore takes one read of a file. Only its last read in a poll is short, but that one can be full too.
+func mayHaveMore(path string, tokens [][]byte, offset int64) bool {
+	if len(tokens) < tokensPerRead {
+		return false
+	}
+	for _, token := range tokens {
+		offset += int64(len(token))
+	}
+	return !logfile.EndsAt(path, offset)
 }
 
 // enter begins a read. It returns once no older file of the same log has more to give, or ctx has ended.

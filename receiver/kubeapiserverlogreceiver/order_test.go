@@ -157,6 +157,23 @@ func TestAFileThatEndsWithAFullReadIsContinued(t *testing.T) {
 	})
 }
 
+func TestAFileThatEndsWithAFullReadIsContinuedByALargeOne(t *testing.T) {
+	log, want := numbered("line", 26*mib)
+	for _, older := range []string{olderFile, olderFile + ".gz"} {
+		withHarness(t, func(t *testing.T, h *harness) {
+			b := h.byHand(older, newerFile)
+			h.append(olderFile, log[:50_000])
+			if older != olderFile {
+				h.compress(olderFile)
+			}
+			b.give(older, log[:50_000], tokensPerRead)
+			b.give(newerFile, log[50_000:], 1)
+			b.files.flush(t.Context())
+			assert.Equal(t, want, b.delivered(), older)
+		})
+	}
+}
+
 func TestAFileThatIsSlowToReadKeepsItsLinesAndHoldsBackOnly24MiB(t *testing.T) {
 	older, olderWords := numbered("older", 100_000)
 	newer, newerWords := numbered("newer", 25*mib)

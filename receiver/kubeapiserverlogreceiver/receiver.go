@@ -23,6 +23,8 @@ const (
 	// readAhead bounds what fileconsumer reads of all files before handing it over, tokensPerRead tokens at a time.
 	// Larger reads cost less CPU, mostly in the garbage collector, and each MiB costs two of memory.
 	readAhead, tokensPerRead, smallestToken = 8 << 20, 100, 2 << 10
+	// followersReadAhead is less, since its leader's already keeps the garbage collector from running often.
+	followersReadAhead = readAhead / 4
 	// shutdownGrace bounds each wait at shutdown: for a poll to finish, and for held records to go out.
 	shutdownGrace = time.Second
 )
@@ -79,7 +81,11 @@ func (c *Config) fileconsumer() *fileconsumer.Config {
 
 // split leaves the real cutting to the decoder, which can keep state for each file where a split function cannot.
 func (r *fileReceiver) split(data []byte, _ bool) (advance int, token []byte, err error) {
-	n := min(len(data), max(readAhead/tokensPerRead/max(int(r.check.files.Load()), 1), smallestToken))
+	ahead := readAhead
+	if r.written.Follows != nil {
+		ahead = followersReadAhead
+	}
+	n := min(len(data), max(ahead/tokensPerRead/max(int(r.check.files.Load()), 1), smallestToken))
 	if n == 0 {
 		return 0, nil, nil
 	}
@@ -89,12 +95,13 @@ func (r *fileReceiver) split(data []byte, _ bool) (advance int, token []byte, er
 // read returns once the bytes are delivered or held, or ctx has ended.
 func (r *fileReceiver) read(ctx context.Context, tokens [][]byte, attributes map[string]any, _ int64, offsets []int64) error {
 	r.midPoll.Store(true)
-	path, hasMore := pathIn(attributes), mayHaveMore(tokens)
+	path := pathIn(attributes)
+	hasMore := mayHaveMore(path, tokens, offsets[0])
 	r.files.order.enter(ctx, path, hasMore)
 	defer r.files.order.leave(path, hasMore)
 	select {
 	case r.turn <- struct{}{}:
-		r.files.read(ctx, tokens, attributes, offsets[0])
+		r.files.read(ctx, tokens, attributes, offsets[0], hasMore)
 		<-r.turn
 	case <-ctx.Done():
 	}

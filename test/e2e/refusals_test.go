@@ -215,10 +215,10 @@ func TestAFullStateDiskLosesNothing(t *testing.T) {
 
 func TestReportWithAFullTemporaryFolder(t *testing.T) {
 	disk, dir := smallDisk(t), t.TempDir()
-	for _, node := range []string{"cp-1", "cp-2"} {
+	for node, late := range map[string]time.Duration{"cp-1": 0, "cp-2": time.Millisecond} {
 		var log strings.Builder
 		for n := range 30 {
-			log.WriteString(logtest.Print(logtest.Crowd(2000, time.Duration(n)*20*time.Minute, time.Second)...))
+			log.WriteString(logtest.Print(logtest.Crowd(2000, late+time.Duration(n)*20*time.Minute, time.Second)...))
 		}
 		logtest.Append(t, filepath.Join(dir, node+".log"), log.String())
 	}

@@ -34,15 +34,15 @@ func startEchoingWebhook(t *testing.T) string {
 		case "text":
 			w.Header().Set("Content-Type", "text/plain")
 			w.WriteHeader(http.StatusInternalServerError)
-			fmt.Fprint(w, request.Get("object").Raw) //nolint:gosec // that is its job
+			fmt.Fprint(w, request.Get("object").Raw)
 		case "status":
 			w.WriteHeader(http.StatusBadRequest)
-			fmt.Fprintf(w, `{"apiVersion":"v1","kind":"Status","status":"Failure","code":400,"message":%s}`, object) //nolint:gosec // the same
+			fmt.Fprintf(w, `{"apiVersion":"v1","kind":"Status","status":"Failure","code":400,"message":%s}`, object)
 		case "denied":
-			fmt.Fprintf(w, review, `"allowed":false,"status":{"message":`+object+`}`) //nolint:gosec // the same
+			fmt.Fprintf(w, review, `"allowed":false,"status":{"message":`+object+`}`)
 		default:
 			patch := base64.StdEncoding.EncodeToString([]byte(`[{"op":"add","path":"/data/added","value":"` + logtest.Planted + `"}]`))
-			fmt.Fprintf(w, review, `"allowed":true,"patchType":"JSONPatch","patch":"`+patch+`"`) //nolint:gosec // the same
+			fmt.Fprintf(w, review, `"allowed":true,"patchType":"JSONPatch","patch":"`+patch+`"`)
 		}
 	}))
 	t.Cleanup(server.Close)
@@ -71,7 +71,7 @@ func (c *controlPlane) plantSecrets(t *testing.T) (token string) {
 	require.True(t, refused("create", "configmap", "denied", literal))
 	must("create", "configmap", "patched", literal)
 	require.True(t, refused("patch", "configmap", "patched", "-p", `{"metadata":{"labels":{"a":"`+logtest.Planted+`!"}}}`))
-	require.True(t, refused("patch", "configmap", "patched", "-p", `{"metadata":{"ownerReferences":[{"name":"`+logtest.Planted+`"}]}}`))
+	require.True(t, refused("patch", "configmap", "patched", "-p", `{"data":{"key":["`+logtest.Planted+`"]}}`))
 	require.True(t, refused("apply", "--server-side", "--validate=false", "-f", logtest.WriteFile(t, "bad.yaml",
 		`{apiVersion: v1, kind: ConfigMap, metadata: {name: patched}, data: {key: [`+logtest.Planted+`]}}`)))
 	_, err := c.kubectl(t, "get", "--raw", "/api/v1/namespaces/default/pods/p/exec?command=echo&command="+logtest.Planted)
@@ -79,7 +79,7 @@ func (c *controlPlane) plantSecrets(t *testing.T) (token string) {
 
 	must("create", "serviceaccount", "robot")
 	token = must("create", "token", "robot")
-	must("create", "namespace", "last-request")
+	must("get", "namespaces") // the server logs a request after it has answered
 	return token
 }
 
@@ -109,7 +109,7 @@ func TestNoSecretOfARealServerLeavesTheNode(t *testing.T) {
 			r := start(cluster.apiserver.LogPath, backend)
 			process.Await(t, "the last request", func() bool {
 				got := fmt.Sprint(backend.Output())
-				return strings.Contains(got, "denied the request") && (!r.hasLogs || strings.Contains(got, "last-request"))
+				return strings.Contains(got, "Patch configmaps") && (!r.hasLogs || strings.Contains(got, "/robot/token"))
 			})
 			assertClean(t, fmt.Sprint(backend.Output()))
 		})

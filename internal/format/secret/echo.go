@@ -106,6 +106,9 @@ func (s sequel) safeLen(rest string) int {
 	case words:
 		return len(plainWords.FindString(rest))
 	case callFailure:
+		if unanswered.MatchString(rest) {
+			return len(rest)
+		}
 		known := len(callError.FindString(rest))
 		return known + words.safeLen(rest[known:])
 	default:
@@ -117,8 +120,9 @@ func (s sequel) safeLen(rest string) int {
 // a number of its own, or digits among its letters may be a value.
 var plainWords = regexp.MustCompile(`^(?:[A-Za-z][a-z]{0,19}(?:[A-Z][a-z]{2,19}|[-./'](?:[a-z]{1,20}|\d{1,4}))*[.,:;]?(?: +|$))*`)
 
-// callError matches the errors of a call that got no answer. client-go's rest package repeats an answer's body in most others.
-var callError = regexp.MustCompile(`^(?:failed to call webhook: )?(?:` +
-	`(?:Post |context |dial |net/http: |http2: |x509: |tls: |client rate limiter |could not get REST client: )(?s:.*)|` +
-	`(?:unexpected )?EOF|an error on the server |received invalid webhook response: |` +
+// unanswered matches the start of the errors of a call that got no answer.
+var unanswered = regexp.MustCompile(`^(?:failed to call webhook: )?(?:Post |context |dial |net/http: |http2: |x509: |tls: |client rate limiter |could not get REST client: )`)
+
+// callError matches the fixed words of the others, after which client-go's rest package can repeat the answer's body.
+var callError = regexp.MustCompile(`^(?:failed to call webhook: )?(?:(?:unexpected )?EOF|an error on the server |received invalid webhook response: |` +
 	`the server (?:could not find the requested resource|is currently unable to handle the request|rejected our request for an unknown reason))?`)

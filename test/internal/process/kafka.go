@@ -7,10 +7,11 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 )
 
+// KafkaTopic is the one that config/ names.
+const KafkaTopic = "kube-apiserver-logs"
+
+// These are for a gateway and an agent. kfake hangs up on a greeting that is newer than itself, where a broker would answer with its own version.
 const (
-	// KafkaTopic is the one that config/ names.
-	KafkaTopic = "kube-apiserver-logs"
-	// These are for a gateway and an agent. kfake hangs up on a greeting that is newer than itself, where a broker would answer with its own version.
 	OlderKafkaReceivers = "yaml:receivers: {kafka: &older {protocol_version: 3.9.0}, kafka/analysis: *older}"
 	OlderKafkaExporter  = "yaml:exporters::kafka::protocol_version: 3.9.0"
 )
