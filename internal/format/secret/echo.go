@@ -106,14 +106,19 @@ func (s sequel) safeLen(rest string) int {
 	case words:
 		return len(plainWords.FindString(rest))
 	case callFailure:
-		if unanswered.MatchString(rest) {
-			return len(rest)
-		}
-		known := len(callError.FindString(rest))
+		known := knownCallError(rest)
 		return known + words.safeLen(rest[known:])
 	default:
 		return 0
 	}
+}
+
+// knownCallError returns how much of why a call failed is in client-go's own words.
+func knownCallError(why string) int {
+	if unanswered.MatchString(why) {
+		return len(why)
+	}
+	return len(callError.FindString(why))
 }
 
 // plainWords matches words and names such as "readinessProbe" and "node-2". What has quotes, brackets,

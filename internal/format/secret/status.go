@@ -45,7 +45,7 @@ func cleanStatus(text string, isRead bool) string {
 func cleanMessage(message string, status int, isRead bool) string {
 	if found, at := findEcho(message); found != nil {
 		if found.follows == callFailure {
-			return endAt(message, at+len(callError.FindString(message[at:])))
+			return endAt(message, at+knownCallError(message[at:]))
 		}
 		return endAt(message, at)
 	}
