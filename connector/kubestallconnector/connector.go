@@ -46,6 +46,7 @@ type stallConnector struct {
 	traces  consumer.Traces
 	logs    consumer.Logs
 	metrics consumer.Metrics
+	started <-chan struct{}
 
 	takesTraces, takesLogs bool
 

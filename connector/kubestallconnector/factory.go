@@ -50,6 +50,7 @@ func newInlet[Next any](set connector.Settings, cfg component.Config, next Next,
 	instance, err := connectors.Get(config, func() (*stallConnector, error) { return newStallConnector(set, config) })
 	if err == nil {
 		connect(instance.Component, next)
+		instance.Component.started = instance.Started()
 	}
 	return inlet{Instance: instance}, err
 }

@@ -45,7 +45,7 @@ func openOutbox[T any](ctx context.Context, host component.Host, c *stallConnect
 	route := &delivery.Route[T]{Signal: signal, Consume: consume, Logger: c.logger, Dropped: func(ctx context.Context, items int) {
 		c.own.KubeStallDroppedFindings.Add(ctx, int64(items))
 	}}
-	queue, err := delivery.OpenQueue(ctx, host, c.storage, route, delivery.QueueSettings{Size: maxStored})
+	queue, err := delivery.OpenQueue(ctx, host, c.storage, route, delivery.QueueSettings{Size: maxStored, Started: c.started})
 	if err != nil {
 		return nil, err
 	}

@@ -24,6 +24,13 @@ func TestFindingsOutliveARestartInAnOutage(t *testing.T) {
 		h.feed(lostScheduler())
 	})
 	withStorage(t, config, disk, func(t *testing.T, h *harness) {
+		require.Empty(t, h.wait(time.Second).Records, "an exporter may not have started")
+		for i := range h.fromTraces {
+			require.NoError(t, h.fromTraces[i].Start(t.Context(), disk))
+		}
+		for _, c := range h.fromLogs[1:] {
+			require.NoError(t, c.Start(t.Context(), disk))
+		}
 		got := h.wait(time.Second)
 		require.Len(t, got.Records, 3)
 		assert.Contains(t, got.Records[0].Body, "kube-scheduler")

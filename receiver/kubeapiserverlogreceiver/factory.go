@@ -30,13 +30,18 @@ var receivers shared.Map[*Config, *fileReceiver]
 
 func instance(set receiver.Settings, cfg component.Config) (*shared.Instance[*fileReceiver], error) {
 	config := cfg.(*Config)
-	return receivers.Get(config, func() (*fileReceiver, error) {
+	both, err := receivers.Get(config, func() (*fileReceiver, error) {
 		r, err := newFileReceiver(set, config)
 		if err == nil {
 			created.add(r)
 		}
 		return r, err
 	})
+	if err != nil {
+		return nil, err
+	}
+	both.Component.sender.started = both.Started()
+	return both, nil
 }
 
 func createLogs(_ context.Context, set receiver.Settings, cfg component.Config, next consumer.Logs) (receiver.Logs, error) {

@@ -7,6 +7,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
+	"github.com/klogtrace/klogtrace/internal/collector/shared"
 	"github.com/klogtrace/klogtrace/receiver/kubeapiserverlogreceiver/internal/oldstate"
 )
 
@@ -26,6 +27,9 @@ func (r *fileReceiver) startMigration() {
 	r.turn <- struct{}{}
 	r.migration.running.Go(func() {
 		defer func() { <-r.turn }()
+		if !shared.Await(ctx, r.sender.started) {
+			return
+		}
 		if queue := r.sender.spanQueue; queue != nil {
 			oldstate.SendSpans(r.config.MigrateFrom, r.set.Logger, func(build func() ptrace.Traces) error { return queue.Put(ctx, build) })
 		}

@@ -25,8 +25,9 @@ const format = "klog"
 
 // sender gathers entries into batches, and gives those to the pipelines.
 type sender struct {
-	logs   consumer.Logs
-	traces consumer.Traces
+	logs    consumer.Logs
+	traces  consumer.Traces
+	started <-chan struct{}
 
 	set     receiver.Settings
 	report  *receiverhelper.ObsReport
@@ -56,10 +57,10 @@ func (s *sender) open(ctx context.Context, host component.Host, config *Config, 
 	s.metrics.KubeApiserverLogDroppedItems.Add(ctx, 0)
 	s.metrics.KubeApiserverLogRetries.Add(ctx, 0)
 	if s.logs != nil {
-		s.logQueue, err = delivery.OpenQueue(ctx, host, owner, routeOf(s, &delivery.Logs, s.consumeLogs), delivery.QueueSettings{Size: config.Queue.Size})
+		s.logQueue, err = delivery.OpenQueue(ctx, host, owner, routeOf(s, &delivery.Logs, s.consumeLogs), delivery.QueueSettings{Size: config.Queue.Size, Started: s.started})
 	}
 	if s.traces != nil && err == nil {
-		settings := delivery.QueueSettings{Size: config.Queue.Size, Consumers: config.Queue.Consumers}
+		settings := delivery.QueueSettings{Size: config.Queue.Size, Consumers: config.Queue.Consumers, Started: s.started}
 		s.spanQueue, err = delivery.OpenQueue(ctx, host, owner, routeOf(s, &delivery.Traces, s.consumeTraces), settings)
 	}
 	if err != nil || config.Queue.Size == 0 {

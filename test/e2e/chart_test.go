@@ -116,7 +116,7 @@ func TestChartPassesValuesToThePod(t *testing.T) {
 		{"image: mine/klogtrace:1", "containers.0.image", "mine/klogtrace:1"},
 		{"imagePullSecrets: [pull]", "imagePullSecrets.0.name", "pull"},
 		{"env: [{name: A, value: b}]", `containers.0.env.#(name=="A").value`, "b"},
-		{"resources: {limits: {cpu: 2}}", "containers.0.resources.limits", `{"cpu":2,"memory":"484Mi"}`},
+		{"resources: {limits: {cpu: 2}}", "containers.0.resources.limits", `{"cpu":2,"memory":"261Mi"}`},
 		{"tolerations: [{key: mine, operator: Exists}]", "tolerations.#.key", `["mine"]`},
 		{"nodeRoles: [etcd]", "affinity.nodeAffinity.*.nodeSelectorTerms.#.matchExpressions.0.key", `["node-role.kubernetes.io/etcd"]`},
 		{"distribution: openshift", "containers.0.securityContext.seLinuxOptions.type", "spc_t"},

@@ -32,6 +32,8 @@ type QueueSettings struct {
 	Size int
 	// Consumers is the most batches in flight. One keeps their order.
 	Consumers int
+	// Started, if set, is closed once the pipeline has started. What the storage held waits for that, since an exporter crashes on data before it.
+	Started <-chan struct{}
 }
 
 // Queue keeps batches in storage until their Route has settled them. The exporters' own queue would drop one
@@ -80,6 +82,9 @@ func OpenQueue[T any](ctx context.Context, host component.Host, owner shared.Sto
 	}
 	q.stored = q.index
 	q.publish()
+	if q.index.First == q.index.Next {
+		q.settings.Started = nil
+	}
 	q.worker.start(q.deliverNext)
 	return q, nil
 }
@@ -152,6 +157,9 @@ func (q *Queue[T]) save(ctx context.Context, index queueIndex, ops ...*storage.O
 
 // deliverNext settles the oldest batches, and reports whether there were any.
 func (q *Queue[T]) deliverNext(ctx context.Context) bool {
+	if q.settings.Started != nil && !shared.Await(ctx, q.settings.Started) {
+		return false
+	}
 	q.mu.Lock()
 	first, end := q.index.First, min(q.index.Next, q.index.First+uint64(max(q.settings.Consumers, 1)))
 	q.mu.Unlock()

@@ -5,6 +5,7 @@ package shared
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"go.opentelemetry.io/collector/component"
 )
@@ -22,6 +23,13 @@ type Instance[V component.Component] struct {
 
 	forget      func()
 	start, stop sync.Once
+	unstarted   atomic.Int64
+	started     chan struct{}
+}
+
+// Started is closed by the last Start, which is one for each Get. Only then have the exporters of all its pipelines started.
+func (i *Instance[V]) Started() <-chan struct{} {
+	return i.started
 }
 
 // Get returns the instance for key, and creates it if there is none.
@@ -29,6 +37,7 @@ func (m *Map[K, V]) Get(key K, create func() (V, error)) (*Instance[V], error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if instance, ok := m.instances[key]; ok {
+		instance.unstarted.Add(1)
 		return instance, nil
 	}
 	created, err := create()
@@ -38,17 +47,21 @@ func (m *Map[K, V]) Get(key K, create func() (V, error)) (*Instance[V], error) {
 	if m.instances == nil {
 		m.instances = map[K]*Instance[V]{}
 	}
-	m.instances[key] = &Instance[V]{Component: created, forget: func() {
+	m.instances[key] = &Instance[V]{Component: created, started: make(chan struct{}), forget: func() {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		delete(m.instances, key)
 	}}
+	m.instances[key].unstarted.Add(1)
 	return m.instances[key], nil
 }
 
 // Start implements component.Component.
 func (i *Instance[V]) Start(ctx context.Context, host component.Host) (err error) {
 	i.start.Do(func() { err = i.Component.Start(ctx, host) })
+	if i.unstarted.Add(-1) == 0 {
+		close(i.started)
+	}
 	return err
 }
 
@@ -59,4 +72,14 @@ func (i *Instance[V]) Shutdown(ctx context.Context) (err error) {
 		i.forget()
 	})
 	return err
+}
+
+// Await reports whether started was closed before ctx ended.
+func Await(ctx context.Context, started <-chan struct{}) bool {
+	select {
+	case <-started:
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
