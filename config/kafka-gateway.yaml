@@ -14,6 +14,9 @@ receivers:
   kafka/analysis:
     <<: *kafka
     group_id: klogtrace-analysis
+    # No partition can block it. Small fetches keep them abreast in a backlog, and save memory.
+    partition_processing: {independent: false}
+    max_partition_fetch_size: 65_536
 
 processors:
   memory_limiter: {check_interval: 1s, limit_percentage: 80, spike_limit_percentage: 15}

@@ -42,7 +42,7 @@ func outOfPiece(text string) (clean string, endsInObject bool) {
 	}
 	isRead := audit.IsRead(gjson.Get(text, "verb").Str)
 	text, endsInObject = withoutMembers(text, isRead, false)
-	if !strings.Contains(text, idKey) {
+	if !strings.Contains(text, idKey) || !strings.Contains(text, "Object") { // the pattern is slow
 		return text, endsInObject
 	}
 	if key := bareObjectKey.FindStringIndex(text); key != nil {

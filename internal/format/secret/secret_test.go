@@ -122,7 +122,12 @@ func FuzzSecrets(f *testing.F) {
 }
 
 func BenchmarkOutOfText(b *testing.B) {
-	records := logtest.WholeRecords(logtest.PlainCorpus(b))
+	b.Run("klog", func(b *testing.B) { cleanEach(b, logtest.WholeRecords(logtest.PlainCorpus(b))) })
+	b.Run("audit", func(b *testing.B) { cleanEach(b, logtest.Lines(logtest.Read(b, "bench/audit.log.gz"))) })
+}
+
+func cleanEach(b *testing.B, records []string) {
+	b.Helper()
 	b.SetBytes(int64(len(strings.Join(records, ""))))
 	b.ReportAllocs()
 	for b.Loop() {
