@@ -63,6 +63,14 @@ func (h *history) askedIn(client Client, p Period) timeline {
 	return nil
 }
 
+// renewedJustBefore returns the client's renewals by which it could still hold the lease at that time.
+func (h *history) renewedJustBefore(client Client, deadline Deadline, at time.Time) timeline {
+	if t := h.renewed[client]; t != nil {
+		return t.in(Period{at.Add(-deadline.fatalGap()), at})
+	}
+	return nil
+}
+
 // findGaps looks between each lease's successful renewals. troubles are what the servers show by themselves.
 // hidden are the gaps that are too long, but show no loss.
 func (c *cluster) findGaps(rules *leaseRules, troubles []*Incident) (losses []*loss, hidden []*Gap) {
@@ -252,9 +260,7 @@ func (c *cluster) standing(lease apipath.Target, client Client, deadline Deadlin
 	if h == nil || deadline.purpose != apipath.LeaderElection {
 		return false, at
 	}
-	recently := Period{at.Add(-deadline.fatalGap()), at}
-	if t := h.renewed[client]; t != nil && len(t.in(recently)) > 0 {
-		own := t.in(recently)
+	if own := h.renewedJustBefore(client, deadline, at); len(own) > 0 {
 		return false, later(at, own[len(own)-1].End)
 	}
 	lately := Period{at.Add(-recall), at}

@@ -119,11 +119,7 @@ func (c *cluster) wasOnlyTurnedAway(l *Lease) bool {
 		return false
 	}
 	h := c.leases[l.target()]
-	if h == nil {
-		return true
-	}
-	own := h.renewed[l.Requests[0].process()]
-	return own == nil || len(own.in(Period{l.Start.Add(-l.Deadline.fatalGap()), l.Start})) == 0
+	return h == nil || len(h.renewedJustBefore(l.Requests[0].process(), l.Deadline, l.Start)) == 0
 }
 
 // judgeAsNeverHeld lets a few refusals pass, since a new client's rights can come a moment after it does.

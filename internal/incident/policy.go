@@ -33,7 +33,7 @@ const scheduler = "kube-scheduler"
 func KindsOf(r *Request, p *Pulse) (kinds Kinds) {
 	isLease := p.Lease.Name != ""
 	isElection := isLease && p.Lease.LeasePurpose() == apipath.LeaderElection
-	program := ProgramOf(r.UserAgent)
+	program := apipath.ProgramOf(r.UserAgent)
 	add := func(kind Kinds, isOfIt bool) {
 		if isOfIt {
 			kinds |= kind

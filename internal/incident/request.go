@@ -195,7 +195,7 @@ func (r *Request) Client() string {
 	if r.IsInternal() {
 		return "kube-apiserver (internal)"
 	}
-	name := cmp.Or(ProgramOf(r.UserAgent), Unknown)
+	name := cmp.Or(apipath.ProgramOf(r.UserAgent), Unknown)
 	account, isAccount := strings.CutPrefix(r.User, "system:serviceaccount:")
 	switch {
 	case strings.Contains(r.UserAgent, "/system:serviceaccount:"): // as the controller manager writes it
@@ -211,15 +211,8 @@ func (r *Request) Client() string {
 	}
 }
 
-// ProgramOf returns the program that a user agent names.
-func ProgramOf(userAgent string) string {
-	product, _, _ := strings.Cut(userAgent, " ")
-	name, _, _ := strings.Cut(product, "/")
-	return name
-}
-
 func (r *Request) process() Client {
-	return Client{ProgramOf(r.UserAgent), r.Address}
+	return Client{apipath.ProgramOf(r.UserAgent), r.Address}
 }
 
 // sender is who answers for the request: its user, or else its program.

@@ -29,7 +29,7 @@ const (
 // ShareOf takes a client's user agent, and the N of the version 1.N in it.
 func ShareOf(userAgent string, minor int) Share {
 	const lastWholeMinor = 20
-	isOld, program := minor > 0 && minor <= lastWholeMinor, ProgramOf(userAgent)
+	isOld, program := minor > 0 && minor <= lastWholeMinor, apipath.ProgramOf(userAgent)
 	switch {
 	case userAgent == "":
 		return unknownClient

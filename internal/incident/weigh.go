@@ -4,6 +4,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 )
 
 // What each thing takes beside its text, with its share of the indexes and of an analysis. They come from heap profiles.
@@ -120,7 +122,7 @@ func (r *Request) fixedBytes() int {
 		return bytes
 	}
 	// A verdict has a copy of its holder's name. Failures that follow each other share one.
-	bytes += len(ProgramOf(r.UserAgent))
+	bytes += len(apipath.ProgramOf(r.UserAgent))
 	if r.Failure == "" {
 		bytes += verdictBytes
 	}

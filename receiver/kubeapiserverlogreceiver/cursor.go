@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"os"
+
+	"github.com/klogtrace/klogtrace/internal/decode/logfile"
 )
 
 // cursorKey is where a cursor lives among a file's attributes. fileconsumer keeps those with the
@@ -31,7 +33,7 @@ func loadCursor(attributes map[string]any, path string, tokens [][]byte, offset 
 	switch {
 	case known && offset > 0:
 		return c
-	case known && isGzip(path):
+	case known && logfile.IsGzip(path):
 		// fileconsumer takes a file that shrank by compression for a truncated one, and starts over.
 		info, err := os.Stat(path)
 		if err == nil && info.Size() < c.Taken && bytes.HasPrefix(tokens[0], c.Head) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 
+	"github.com/klogtrace/klogtrace/internal/decode/logfile"
 	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
 )
 
@@ -26,7 +27,7 @@ type lookahead struct {
 func (s *fileSet) hint(ctx context.Context, f *file) wallclock.Hint {
 	from := f.offset
 	if last := f.lookahead; last.path == f.path {
-		if f.taken <= last.end || isGzip(f.path) {
+		if f.taken <= last.end || logfile.IsGzip(f.path) {
 			return last.hint
 		}
 		from = max(from, last.end-surveyOverlap)

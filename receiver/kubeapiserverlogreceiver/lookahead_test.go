@@ -55,7 +55,7 @@ func TestForeignBacklogIsSurveyedOnce(t *testing.T) {
 	for _, name := range []string{"0.log", "0.log.gz"} {
 		withHarness(t, func(t *testing.T, h *harness) {
 			h.append("0.log", strings.Repeat(strings.Repeat("x", 8<<10)+"\n", 2*readAhead/(8<<10)))
-			if isGzip(name) {
+			if logfile.IsGzip(name) {
 				h.compress("0.log")
 			}
 			covered := h.startCountingSurveys()

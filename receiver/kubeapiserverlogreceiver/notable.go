@@ -1,11 +1,11 @@
 package kubeapiserverlogreceiver
 
 import (
-	"strings"
 	"time"
 
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/format/audit"
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 )
 
 // sampleEvery is the longest that a kind of request goes without a record. From those, kube_stall tells what the audit policy leaves out.
@@ -50,10 +50,10 @@ func (f *notableFilter) keepsEvent(event *audit.Event) bool {
 }
 
 func kindOf(event *audit.Event) requestKind {
-	switch {
-	case strings.HasPrefix(event.UserAgent, "kube-scheduler/") && !event.Target.IsLease():
+	switch program := apipath.ProgramOf(event.UserAgent); {
+	case program == "kube-scheduler" && !event.Target.IsLease():
 		return fromScheduler
-	case strings.HasPrefix(event.UserAgent, "kube-controller-manager/") && !event.Target.IsLease():
+	case program == "kube-controller-manager" && !event.Target.IsLease():
 		return fromManager
 	case audit.IsRead(event.Verb):
 		return read

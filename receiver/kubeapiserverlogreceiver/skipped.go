@@ -5,9 +5,10 @@ import (
 	"crypto/sha256"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/open-telemetry/opentelemetry-collector-contrib/pkg/stanza/fileconsumer/matcher"
+
+	"github.com/klogtrace/klogtrace/internal/decode/logfile"
 )
 
 // skippedFile is what `start_at: end` passes over in a plain file. fileconsumer makes no call for such a file
@@ -28,7 +29,7 @@ func findSkipped(criteria matcher.Criteria) (skippedFiles, error) {
 		return nil, err
 	}
 	paths, _ := files.MatchFiles() // fileCheck warns if there are none, or one cannot be read
-	paths = slices.DeleteFunc(paths, isGzip)
+	paths = slices.DeleteFunc(paths, logfile.IsGzip)
 
 	var skipped skippedFiles
 	for _, path := range paths[:min(len(paths), maxFiles)] {
@@ -53,7 +54,7 @@ func findSkipped(criteria matcher.Criteria) (skippedFiles, error) {
 // claim returns how many bytes were skipped of a file that begins with tokens, if fileconsumer is starting over
 // in its gzip, and else 0. The file is then forgotten, since its cursor takes over.
 func (s *skippedFiles) claim(path string, tokens [][]byte) int64 {
-	if !isGzip(path) {
+	if !logfile.IsGzip(path) {
 		return 0
 	}
 	info, err := os.Stat(path)
@@ -73,8 +74,4 @@ func (s *skippedFiles) claim(path string, tokens [][]byte) int64 {
 func (f skippedFile) matches(start []byte) bool {
 	digest := sha256.Sum256(start[:min(int64(len(start)), f.Size)])
 	return bytes.Equal(digest[:], f.Digest)
-}
-
-func isGzip(path string) bool {
-	return strings.HasSuffix(path, ".gz")
 }

@@ -200,13 +200,14 @@ func (q *Queue[T]) deliver(ctx context.Context, number uint64) (items int, err e
 		q.route.Logger.Error("A batch is missing from the queue of " + q.route.Signal.items)
 		return 0, nil
 	}
-	items, encoded := int(binary.BigEndian.Uint32(value)), value[countLen:]
-	if _, err := q.route.Signal.unmarshal(encoded); err != nil {
+	items = int(binary.BigEndian.Uint32(value))
+	build, err := Decode(value[countLen:], q.route.Signal.unmarshal)
+	if err != nil {
 		q.route.Dropped(ctx, items)
 		q.route.Logger.Error("A batch in the queue of "+q.route.Signal.items+" is damaged; it is dropped", zap.Error(err))
 		return items, nil
 	}
-	return items, q.route.Deliver(ctx, q.route.Signal.builderOf(encoded))
+	return items, q.route.Deliver(ctx, build)
 }
 
 func (q *Queue[T]) key(number uint64) string {

@@ -64,6 +64,23 @@ func filterTraces(traces ptrace.Traces, keeps func() bool) ptrace.Traces {
 	return kept
 }
 
+// Decode returns a function that builds the data as often as a Route asks, or why it cannot be built.
+// The first call gets what was decoded here, so only a retry decodes again.
+func Decode[T any](encoded []byte, decode func([]byte) (T, error)) (build func() T, err error) {
+	data, err := decode(encoded)
+	if err != nil {
+		return nil, err
+	}
+	isTaken := false
+	return func() T {
+		if isTaken {
+			data, _ = decode(encoded) // it did so before
+		}
+		isTaken = true
+		return data
+	}, nil
+}
+
 // builderOf takes OTLP that is known to be whole.
 func (s *Signal[T]) builderOf(encoded []byte) func() T {
 	return func() T {

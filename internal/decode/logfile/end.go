@@ -6,13 +6,18 @@ import (
 	"strings"
 )
 
+// IsGzip goes by the file's name.
+func IsGzip(path string) bool {
+	return strings.HasSuffix(path, ".gz")
+}
+
 // EndsAt reports whether the file's text is just so long. It is false where that cannot be told.
 func EndsAt(path string, length int64) bool {
 	info, err := os.Stat(path)
 	if err != nil {
 		return false
 	}
-	if !strings.HasSuffix(path, ".gz") {
+	if !IsGzip(path) {
 		return info.Size() == length
 	}
 	file, err := os.Open(path)

@@ -91,7 +91,7 @@ func (r *reader) addPulse(request *incident.Request, path string) {
 	if request.MayContend() && request.Method != http.MethodDelete {
 		pulse.Lease = apipath.Lease(request.Target.Namespace, request.Target.Name)
 		pulse.Renews, pulse.Timeout, pulse.Share = good && !isRead, request.Timeout, request.Share
-		pulse.Client = incident.Client{Program: incident.ProgramOf(request.UserAgent), Address: request.Address}
+		pulse.Client = incident.Client{Program: apipath.ProgramOf(request.UserAgent), Address: request.Address}
 	}
 	r.Shown |= incident.KindsOf(request, &pulse)
 	r.Pulses = append(r.Pulses, pulse)

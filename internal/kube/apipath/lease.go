@@ -56,6 +56,13 @@ func (t Target) IsLock(userAgent string) bool {
 	return t.IsLease() || t.CanBeLock() && IsElector(userAgent)
 }
 
+// ProgramOf returns the program that a user agent names.
+func ProgramOf(userAgent string) string {
+	product, _, _ := strings.Cut(userAgent, " ")
+	name, _, _ := strings.Cut(product, "/")
+	return name
+}
+
 // IsElector reports whether the user agent is that of an election client, as client-go and controller-runtime set it.
 func IsElector(userAgent string) bool {
 	return strings.HasSuffix(userAgent, "/leader-election")
@@ -82,7 +89,7 @@ func isIdentityName(name string) bool {
 
 // MayContend reports whether a request's client could be one that holds the lock t, or waits for it.
 func (t Target) MayContend(userAgent string) bool {
-	program, _, _ := strings.Cut(userAgent, "/")
+	program := ProgramOf(userAgent)
 	return t.IsLock(userAgent) && program != "kubectl" && program != "kubectl.exe"
 }
 

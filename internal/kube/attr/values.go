@@ -30,7 +30,7 @@ const (
 	ErrorWebhookFailed = "webhook_failed"
 )
 
-// Resource attributes that the analysis reads. A user sets them, or for the last own_streams.
+// Resource attributes that the analysis reads. A user sets them. own_streams sets ServiceInstanceID too.
 const (
 	HostName          = "host.name"
 	K8sNodeName       = "k8s.node.name"

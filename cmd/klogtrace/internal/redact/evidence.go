@@ -149,7 +149,7 @@ func (r *Redactor) user(user string) string {
 
 // userAgent keeps only what the analysis reads in one.
 func (r *Redactor) userAgent(agent string) string {
-	program := r.name("client", incident.ProgramOf(agent))
+	program := r.name("client", apipath.ProgramOf(agent))
 	if _, account, ok := strings.Cut(agent, "/system:serviceaccount:"); ok {
 		return program + "/" + r.user("system:serviceaccount:"+account)
 	}

@@ -16,6 +16,8 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 	"go.opentelemetry.io/collector/pdata/xpdata/request"
 	"go.uber.org/zap"
+
+	"github.com/klogtrace/klogtrace/internal/collector/delivery"
 )
 
 // SendSpans passes each batch that waits for Jaeger or Tempo to send, until that fails.
@@ -52,13 +54,10 @@ func sendQueue[T any](path string, logger *zap.Logger, send func(func() T) error
 		logger.Info("Sending what waited in an exporter's queue", zap.String("path", path), zap.Int("batches", len(keys)))
 		for _, key := range keys {
 			value := bytes.Clone(bucket.Get(strconv.AppendUint(nil, key, 10)))
-			if _, err := decode(value); err != nil {
+			build, err := delivery.Decode(value, decode)
+			if err != nil {
 				damage = fmt.Errorf("batch %d: %w", key, err)
 				continue
-			}
-			build := func() T {
-				data, _ := decode(value) // it did so before
-				return data
 			}
 			if err := send(build); err != nil {
 				return err
