@@ -59,9 +59,20 @@ linters:
           deny:
             - {pkg: github.com/klogtrace/klogtrace/internal/incident, desc: telemetry knows no analysis}
         incident:
-          files: ["**/internal/incident/*.go", "!$test"]
+          files: ["**/internal/incident/**", "!**/witness/**", "!$test"]
+          deny:
+            - {pkg: go.opentelemetry.io, desc: the analysis knows no pdata}
+            - {pkg: github.com/klogtrace/klogtrace/internal/telemetry, desc: the analysis knows no pdata}
+            - {pkg: github.com/klogtrace/klogtrace/internal/format, desc: the analysis knows no grammar}
+            - {pkg: github.com/klogtrace/klogtrace/internal/decode, desc: the analysis knows no grammar}
+        evidence:
+          files: ["**/internal/incident/evidence/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, github.com/klogtrace/klogtrace/internal/kube, github.com/klogtrace/klogtrace/internal/plaintext]
+          allow: [$gostd, github.com/klogtrace/klogtrace/internal/kube]
+        causes:
+          files: ["**/internal/incident/*/**", "!**/explain/**", "!$test"]
+          deny:
+            - {pkg: github.com/klogtrace/klogtrace/internal/incident/explain, desc: only explain knows causes}
     forbidigo:
       forbid: [{pattern: '^time\.(Now|Since|Until)$', msg: the caller passes the time in}]
     errcheck:

@@ -102,7 +102,7 @@ groups:
           sum by (instance) (
           increase({__name__=~"otelcol_kube_stall_dropped_facts(_total)?"}[10m]) > 0
           or increase({__name__=~"otelcol_kube_stall_dropped_findings(_total)?"}[10m]) > 0
-          or increase({__name__=~"otelcol_kube_stall_bounds_reached(_total)?",bound!="incident_length"}[10m]) > 0)
+          or increase({__name__=~"otelcol_kube_stall_bounds_reached(_total)?"}[10m]) > 0)
         labels: {severity: warning}
         annotations:
           summary: "kube_stall on {{ $labels.instance }} dropped evidence or findings, so its verdicts may be too mild. Its log says why."

@@ -134,11 +134,11 @@ tests:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations: {summary: a has read no line for 30 minutes. Check its paths and mounts.}
 
-  - name: a bound that costs evidence, and a long incident, which costs none
+  - name: a bound is reached on one of two collectors
     interval: 1m
     input_series:
       - {series: 'otelcol_kube_stall_bounds_reached_total{instance="a",bound="held"}', values: 0 0 1x5}
-      - {series: 'otelcol_kube_stall_bounds_reached_total{instance="b",bound="incident_length"}', values: 0 0 1x5}
+      - {series: 'otelcol_kube_stall_bounds_reached_total{instance="b",bound="held"}', values: 0x7}
     alert_rule_test:
       - eval_time: 4m
         alertname: KlogtraceAnalysisIncomplete

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/deliver"
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/origin"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/savedlog"
-	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/witness"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 	"github.com/klogtrace/klogtrace/internal/telemetry/subject"
 )
@@ -67,7 +67,7 @@ func (job *conversion) run(ctx context.Context, in *input) error {
 }
 
 func (job *conversion) encode(log *savedlog.Log, batch *telemetry.Batch) (out encoded) {
-	resource := witness.File{Container: log.Container}.Resource(job.resource)
+	resource := origin.File{Container: log.Container}.Resource(job.resource)
 	logs, traces := batch.Logs(resource, log.FileName(), time.Now()), batch.Traces(resource, job.steps)
 	subject.MarkLogs(logs)
 	subject.MarkTraces(traces)

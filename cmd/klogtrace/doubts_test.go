@@ -33,6 +33,6 @@ func TestWrappedLinesAreABlindSpot(t *testing.T) {
 	for _, log := range []string{logtest.Read(t, "reports/09-wrapped-k9s.log"), bare} {
 		got := reportOf(t, log)
 		assert.Contains(t, got.Get("blind_spots.0").Str, "save the log whole")
-		assert.NotRegexp(t, `kube-sched[^u]`, got.Get("[incidents.#.leases,stalls,other_leases]").Raw)
+		assert.NotRegexp(t, `kube-sched[^u]`, got.Get("[incidents.#.leases,stalls]").Raw)
 	}
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/origin"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/savedlog"
-	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/witness"
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
@@ -37,17 +37,10 @@ type input struct {
 	damage []error
 	// misread holds the warnings that put results in doubt.
 	misread []string
-	// warned keeps a second reading from repeating the warnings of the first.
-	warned map[warning]bool
-}
-
-type warning struct {
-	log  *savedlog.Log
-	kind decode.Warning
 }
 
 func newInput(c console, command *cobra.Command) *input {
-	in := &input{console: c, command: command, warned: map[warning]bool{}}
+	in := &input{console: c, command: command}
 	command.Flags().StringVar(&in.timezone, "timezone", "", "the server's `ZONE`, such as Asia/Tokyo or +09:00 (default: from the log, or else UTC)")
 	command.Flags().IntVar(&in.clock.Year, "year", 0, "the year `N` of each log's first record (default: from the log, or else the file's date)")
 	return in
@@ -94,22 +87,22 @@ func (in *input) close() {
 }
 
 // files says whose each log is.
-func (in *input) files() map[*savedlog.Log]*witness.File {
-	files := map[*savedlog.Log]*witness.File{}
+func (in *input) files() map[*savedlog.Log]*origin.File {
+	files := map[*savedlog.Log]*origin.File{}
 	alone := !slices.ContainsFunc(in.logs, func(log *savedlog.Log) bool { return log.Name != in.logs[0].Name })
 	for _, log := range in.logs {
-		files[log] = &witness.File{
+		files[log] = &origin.File{
 			Name: telemetry.ValidName(log.String()), Live: telemetry.ValidName(log.LiveName()),
 			Path: log.Path(), Container: log.Container, Alone: alone,
 		}
 	}
-	witness.Introduce(slices.Collect(maps.Values(files)))
+	origin.Introduce(slices.Collect(maps.Values(files)))
 	return files
 }
 
 // readEach is read for a caller that is done with each batch when it returns.
 // take runs beside the decoder, on one goroutine, and gets the batches in order.
-func (in *input) readEach(ctx context.Context, take func(*telemetry.Batch, witness.File)) error {
+func (in *input) readEach(ctx context.Context, take func(*telemetry.Batch, origin.File)) error {
 	type decoded struct {
 		log   *savedlog.Log
 		batch *telemetry.Batch
@@ -140,7 +133,6 @@ func (in *input) read(ctx context.Context, next func() *telemetry.Batch, send fu
 	progress := startProgress(in.console, in.logs)
 	defer progress.stop()
 
-	in.stats = decode.Stats{}
 	failures := slices.Clone(in.damage)
 	for _, series := range in.series {
 		log, batch := series[0], next()
@@ -154,7 +146,7 @@ func (in *input) read(ctx context.Context, next func() *telemetry.Batch, send fu
 			},
 			Warn: func(kind decode.Warning) {
 				if ctx.Err() == nil { // a reading that is stopped cuts its last record
-					in.warn(progress, warning{log, kind})
+					in.warn(progress, log, kind)
 				}
 			},
 		}
@@ -172,13 +164,9 @@ func (in *input) read(ctx context.Context, next func() *telemetry.Batch, send fu
 	return savedlog.JoinErrors(failures)
 }
 
-func (in *input) warn(progress *progress, w warning) {
-	if in.warned[w] {
-		return
-	}
-	in.warned[w] = true
-	progress.warn(w.log, w.kind)
-	if w.kind.CastsDoubt() {
-		in.misread = append(in.misread, fmt.Sprintf("%s: %s.", w.log, w.kind))
+func (in *input) warn(progress *progress, log *savedlog.Log, kind decode.Warning) {
+	progress.warn(log, kind)
+	if kind.CastsDoubt() {
+		in.misread = append(in.misread, fmt.Sprintf("%s: %s.", log, kind))
 	}
 }

@@ -20,7 +20,7 @@ import (
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/report"
 	"github.com/klogtrace/klogtrace/internal/format/audit"
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -80,7 +80,7 @@ func incidentsIn(t *testing.T, got gjson.Result) (incidents []report.Incident) {
 func verdicts(t *testing.T, got gjson.Result) (lines []string) {
 	t.Helper()
 	for _, i := range incidentsIn(t, got) {
-		if i.Severity != incident.Minor {
+		if i.Severity != explain.Minor {
 			lines = append(lines, fmt.Sprint(i.Severity, " ", i.Cause, "/", i.Reason, " ", i.Culprits, " ", lostIn(i)))
 		}
 	}
@@ -116,8 +116,7 @@ func during(text string, keeps func(clock string) bool) string {
 var scores = map[string]marks{
 	"every log": {Faults: 42, Found: 42, Cause: 42, Reasons: 21, Reason: 21, Culprits: 34, Culprit: 34, Losses: 68, Lost: 68},
 	"audit":     {Faults: 42, Found: 42, Cause: 42, Reasons: 21, Reason: 18, Culprits: 34, Culprit: 30, Losses: 68, Lost: 67},
-	// The wrong one is a flood that slowed etcd. Only the audit log has its 429s.
-	"apiserver": {Faults: 42, Found: 31, Cause: 23, Reasons: 21, Reason: 10, Culprits: 34, Culprit: 10, Losses: 68, Lost: 38, Wrong: 1},
+	"apiserver": {Faults: 42, Found: 32, Cause: 26, Reasons: 21, Reason: 11, Culprits: 34, Culprit: 12, Losses: 68, Lost: 38},
 }
 
 func TestScoreOnTheRecordings(t *testing.T) {

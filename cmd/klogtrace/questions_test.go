@@ -22,8 +22,8 @@ func TestWindowNarrowsWhatIsShownAndNotTheEvidence(t *testing.T) {
 	sample := logtest.Path(t, logtest.StallSample)
 	whole, narrow := reportJSON(t, sample), reportJSON(t, "--since", "2026-04-07 09:43:29", sample)
 	require.Len(t, narrow.Get("incidents").Array(), 1)
-	assert.JSONEq(t, whole.Get("incidents.4").Raw, narrow.Get("incidents.0").Raw)
-	assert.Len(t, reportJSON(t, "--until", "2026-04-07 09:38:01", sample).Get("stalls").Array(), 2)
+	assert.JSONEq(t, whole.Get("incidents.2").Raw, narrow.Get("incidents.0").Raw)
+	assert.Len(t, reportJSON(t, "--until", "2026-04-07 09:38:01", sample).Get("incidents").Array(), 1)
 
 	for until, outcome := range map[string]string{"2026-04-07 09:41": "clear", "2026-04-07 09:35": "inconclusive"} {
 		since := strings.NewReplacer(":41", ":40", ":35", ":00").Replace(until)

@@ -13,10 +13,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/report"
-	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/witness"
-	"github.com/klogtrace/klogtrace/internal/incident"
-	"github.com/klogtrace/klogtrace/internal/incident/budget"
-	"github.com/klogtrace/klogtrace/internal/telemetry"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 )
 
 var reportFormats = map[string]func(*report.Report, io.Writer) error{
@@ -43,7 +41,7 @@ Give it any of the logs of kube-apiserver, its audit log, etcd and the controlle
 	in, flags, shown := newInput(c, command), command.Flags(), newWindowFlags(command)
 	format := newChoice(command, "format", "text", "write %s to standard output", "text", "markdown", "json", "html")
 	failOn := newChoice(command, "fail-on", "", "exit 3 for %s, where an incident is major or worse, and whenever the input could hide one", "incident", "lost-lease")
-	options := report.Options{Memory: budget.Analysis()}
+	var options report.Options
 	flags.BoolVar(&options.Redact, "redact", false, "give pseudonyms to names, addresses and paths, and leave out other text that could hold one")
 	flags.DurationVar(&options.Deadlines.Election, "election-deadline", 0, "how long every leader can go without renewing its lease (default: from its requests, or else 10s)")
 	flags.DurationVar(&options.Deadlines.Node, "node-deadline", 0, "how long a node can (default: 40s, and 50s from Kubernetes 1.32)")
@@ -72,10 +70,10 @@ func gatherReport(ctx context.Context, in *input, options report.Options) (*repo
 	if err := in.open(); err != nil {
 		return nil, err
 	}
-	options.ExpectOrder = len(in.series) == 1 && !in.series[0][0].IsPipe()
-	collector, err := collect(ctx, in, options)
+	collector := report.NewCollector(options)
+	err := in.readEach(ctx, collector.Add)
 	if ctx.Err() != nil {
-		return nil, err
+		return nil, errors.Join(err, collector.Close())
 	}
 	if err != nil {
 		in.misread = append(in.misread, fmt.Sprintf("Not all of the input could be read: %v.", err))
@@ -83,33 +81,14 @@ func gatherReport(ctx context.Context, in *input, options report.Options) (*repo
 	return collector.Finish(in.stats, in.misread), err
 }
 
-// collect reads the input a second time if it was wrongly taken to be in order.
-func collect(ctx context.Context, in *input, options report.Options) (*report.Collector, error) {
-	collector := report.NewCollector(options)
-	reading, stop := context.WithCancel(ctx)
-	defer stop()
-	err := in.readEach(reading, func(batch *telemetry.Batch, file witness.File) {
-		collector.Add(batch, file)
-		if collector.MustStartOver() {
-			stop()
-		}
-	})
-	if !collector.MustStartOver() {
-		return collector, err
-	}
-	_ = collector.Close() // nothing in it is used
-	options.ExpectOrder = false
-	return collect(ctx, in, options)
-}
-
 func failure(found *report.Report, failOn string) error {
 	switch gravest := found.Gravest(); {
 	case failOn == "":
 		return nil
-	case gravest == incident.Critical:
+	case found.HasLoss():
 		return findingError{errors.New("a lease was lost, or likely lost")}
-	case gravest == incident.Major && failOn == "incident":
-		return findingError{errors.New("there was a major incident")}
+	case failOn == "incident" && (gravest == explain.Major || gravest == explain.Critical):
+		return findingError{fmt.Errorf("there was a %s incident", gravest)}
 	case found.CouldHide:
 		return findingError{errors.New("this input cannot rule out what --fail-on names")}
 	default:
@@ -117,24 +96,24 @@ func failure(found *report.Report, failOn string) error {
 	}
 }
 
-func readDeadlines(flags *pflag.FlagSet, deadlines *incident.Deadlines, byLease []string) error {
-	if err := incident.CheckDeadline(deadlines.Election); err != nil && flags.Changed("election-deadline") {
+func readDeadlines(flags *pflag.FlagSet, deadlines *lease.Deadlines, byLease []string) error {
+	if err := lease.CheckDeadline(deadlines.Election); err != nil && flags.Changed("election-deadline") {
 		return flagError("election-deadline", err)
 	}
-	if err := incident.CheckDeadline(deadlines.Node); err != nil && flags.Changed("node-deadline") {
+	if err := lease.CheckDeadline(deadlines.Node); err != nil && flags.Changed("node-deadline") {
 		return flagError("node-deadline", err)
 	}
 	deadlines.ByLease = map[string]time.Duration{}
 	for _, pair := range byLease {
-		lease, text, _ := strings.Cut(pair, "=")
+		name, text, _ := strings.Cut(pair, "=")
 		length, err := time.ParseDuration(text)
 		if err != nil {
 			return flagError("deadline", fmt.Errorf("must be NAMESPACE/NAME=DURATION, such as shop/leader=30s, got %q", pair))
 		}
-		if err := incident.CheckLeaseDeadline(lease, length); err != nil {
+		if err := lease.CheckLeaseDeadline(name, length); err != nil {
 			return flagError("deadline", err)
 		}
-		deadlines.ByLease[lease] = length
+		deadlines.ByLease[name] = length
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -47,9 +48,10 @@ func listRequests(ctx context.Context, in *input, collector *requests.Collector,
 	}
 	readErr := in.readEach(ctx, collector.Add)
 	if ctx.Err() != nil {
-		return readErr
+		return errors.Join(readErr, collector.Close())
 	}
-	result := collector.Finish()
+	result, err := collector.Finish()
+	readErr = cmp.Or(readErr, err)
 	if format == "json" {
 		return cmp.Or(result.WriteJSON(in.console.out), readErr)
 	}

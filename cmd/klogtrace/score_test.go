@@ -10,7 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/report"
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -21,7 +23,7 @@ const (
 
 // fault is one that was injected, with the leases that were really lost in it.
 type fault struct {
-	incident.Period
+	evidence.Period
 	cause, reason, culprit string
 	lost                   map[string]bool
 }
@@ -46,7 +48,7 @@ func faultsOf(t *testing.T, recording string) (faults []*fault) {
 	}
 	for _, row := range table("faults.tsv") {
 		if row["cause"] != "none" {
-			faults = append(faults, &fault{incident.Period{Start: at(row["start"]), End: at(row["end"])}, row["cause"], row["reason"], row["culprit"], map[string]bool{}})
+			faults = append(faults, &fault{evidence.Period{Start: at(row["start"]), End: at(row["end"])}, row["cause"], row["reason"], row["culprit"], map[string]bool{}})
 		}
 	}
 	addLoss := func(when, lease string) {
@@ -81,7 +83,7 @@ func (m *marks) add(faults []*fault, incidents []report.Incident) {
 		lingers := slices.ContainsFunc(faults, func(f *fault) bool { return i.Start.After(f.End) && i.Start.Sub(f.End) < lingering })
 		if f.overlap(i) >= 0 {
 			own[f] = append(own[f], i)
-		} else if i.Severity != incident.Minor && !lingers {
+		} else if i.Severity != explain.Minor && !lingers {
 			m.FalseIncidents++
 		}
 	}
@@ -107,7 +109,7 @@ func (m *marks) addLeases(f *fault, incidents []report.Incident) {
 
 func lostIn(i report.Incident) (leases []string) {
 	for _, l := range i.Leases {
-		if l.Verdict == incident.Lost || l.Verdict == incident.LikelyLost {
+		if l.Verdict == lease.Lost || l.Verdict == lease.LikelyLost {
 			leases = append(leases, l.Namespace+"/"+l.Name)
 		}
 	}
@@ -123,7 +125,7 @@ func (m *marks) addDiagnosis(f *fault, incidents []report.Incident) {
 	if len(incidents) == 0 {
 		return
 	}
-	serious := slices.DeleteFunc(slices.Clone(incidents), func(i report.Incident) bool { return i.Severity == incident.Minor })
+	serious := slices.DeleteFunc(slices.Clone(incidents), func(i report.Incident) bool { return i.Severity == explain.Minor })
 	byOverlap := func(a, b report.Incident) int { return int(f.overlap(a) - f.overlap(b)) }
 	if len(serious) == 0 {
 		serious = []report.Incident{slices.MaxFunc(incidents, byOverlap)}
@@ -131,7 +133,7 @@ func (m *marks) addDiagnosis(f *fault, incidents []report.Incident) {
 	chief := slices.MaxFunc(serious, byOverlap)
 	culprit := f.culprit[strings.LastIndexAny(f.culprit, "/:")+1:]
 	named := slices.ContainsFunc(chief.Culprits, func(c report.Culprit) bool { return strings.Contains(c.Name, culprit) })
-	wrongCause := slices.ContainsFunc(serious, func(i report.Incident) bool { return i.Cause != f.cause && i.Cause != incident.Unknown })
+	wrongCause := slices.ContainsFunc(serious, func(i report.Incident) bool { return i.Cause != f.cause && i.Cause != evidence.Unknown })
 
 	m.Found++
 	count(&m.Splits, len(serious) > 1)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/klogtrace/klogtrace/internal/collector/settings"
 	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 )
 
 // Less would not hold a few batches, and more no longer fits a 32-bit int.
@@ -23,9 +24,9 @@ type Config struct {
 	NodeDeadline time.Duration `mapstructure:"node_deadline"`
 	// Deadlines holds single leases' own, by NAMESPACE/NAME.
 	Deadlines map[string]time.Duration `mapstructure:"deadlines"`
-	// Wait is how long a stall must gain no request before it is reported.
+	// Wait is how long an incident must gain nothing before it is reported.
 	Wait time.Duration `mapstructure:"wait"`
-	// MaxHeldMiB bounds the memory of what waits to be judged. Zero bounds only its number.
+	// MaxHeldMiB bounds the memory of the evidence that waits for its turn. Zero leaves that to the analysis.
 	MaxHeldMiB int `mapstructure:"max_held_mib"`
 	// Storage names the extension in which findings wait for their back end.
 	Storage *component.ID `mapstructure:"storage"`
@@ -41,12 +42,12 @@ func (c *Config) Unmarshal(conf *confmap.Conf) error {
 	return conf.Unmarshal(c)
 }
 
-func (c *Config) deadlines() incident.Deadlines {
-	set := incident.Deadlines{ByLease: c.Deadlines}
-	if c.electionWritten || c.ElectionDeadline != incident.DefaultElectionDeadline {
+func (c *Config) deadlines() lease.Deadlines {
+	set := lease.Deadlines{ByLease: c.Deadlines}
+	if c.electionWritten || c.ElectionDeadline != lease.DefaultElectionDeadline {
 		set.Election = c.ElectionDeadline
 	}
-	if c.nodeWritten || c.NodeDeadline != incident.DefaultNodeDeadline {
+	if c.nodeWritten || c.NodeDeadline != lease.DefaultNodeDeadline {
 		set.Node = c.NodeDeadline
 	}
 	return set
@@ -55,22 +56,22 @@ func (c *Config) deadlines() incident.Deadlines {
 // Validate reports each bad setting, and what it accepts.
 func (c *Config) Validate() error {
 	var waitErr error
-	if c.Wait < time.Second || c.Wait > incident.MaxOpen {
-		waitErr = fmt.Errorf("must be between 1s and %v, got %v", incident.MaxOpen, c.Wait)
+	if c.Wait < time.Second || c.Wait > incident.LongestSilence {
+		waitErr = fmt.Errorf("must be between 1s and %v, got %v", incident.LongestSilence, c.Wait)
 	}
 	var heldErr error
 	if c.MaxHeldMiB != 0 && (c.MaxHeldMiB < leastHeldMiB || c.MaxHeldMiB > mostHeldMiB) {
 		heldErr = fmt.Errorf("must be 0, or between %d and %d, got %d", leastHeldMiB, mostHeldMiB, c.MaxHeldMiB)
 	}
 	var leaseErr error
-	for lease, deadline := range c.Deadlines {
-		leaseErr = errors.Join(leaseErr, incident.CheckLeaseDeadline(lease, deadline))
+	for name, deadline := range c.Deadlines {
+		leaseErr = errors.Join(leaseErr, lease.CheckLeaseDeadline(name, deadline))
 	}
 	return errors.Join(
 		settings.Named("deadlines", leaseErr),
-		settings.Named("election_deadline", incident.CheckDeadline(c.ElectionDeadline)),
+		settings.Named("election_deadline", lease.CheckDeadline(c.ElectionDeadline)),
 		settings.Named("max_held_mib", heldErr),
-		settings.Named("node_deadline", incident.CheckDeadline(c.NodeDeadline)),
+		settings.Named("node_deadline", lease.CheckDeadline(c.NodeDeadline)),
 		settings.Named("wait", waitErr),
 	)
 }

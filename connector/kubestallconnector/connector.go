@@ -9,7 +9,6 @@ import (
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/connector"
 	"go.opentelemetry.io/collector/consumer"
-	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/metric"
@@ -18,7 +17,8 @@ import (
 	"github.com/klogtrace/klogtrace/connector/kubestallconnector/internal/metadata"
 	"github.com/klogtrace/klogtrace/internal/collector/shared"
 	"github.com/klogtrace/klogtrace/internal/incident"
-	"github.com/klogtrace/klogtrace/internal/incident/budget"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
+	"github.com/klogtrace/klogtrace/internal/incident/pick"
 )
 
 const (
@@ -29,17 +29,6 @@ const (
 	refreshEvery  = time.Minute
 	shutdownGrace = 5 * time.Second
 )
-
-// finding is an incident, a stall, or a lease that was likely lost outside any stall.
-type finding struct {
-	resource pcommon.Resource
-	*incident.Diagnosis
-	incident *incident.Incident
-	stall    *incident.Stall
-	leases   []*incident.Lease
-	// continues says that it only has more leases of the stall before it.
-	continues bool
-}
 
 // stallConnector analyses and sends on its own goroutine, so it never fails a pipeline. It keeps one waiting only for the sake of max_held_mib.
 type stallConnector struct {
@@ -52,14 +41,15 @@ type stallConnector struct {
 
 	logger  *zap.Logger
 	own     *metadata.TelemetryBuilder
-	wait    time.Duration
 	ticker  shared.Ticker
 	inbox   inbox
 	storage shared.Storage
 	out     outboxes
 
 	// These belong to the ticker's goroutine.
-	analyzer               *incident.Analyzer
+	analysis               *incident.Live
+	told                   told
+	warned                 map[incident.Bound]*time.Time
 	meters                 meters
 	clusters               clusterMeters
 	found                  []finding
@@ -72,24 +62,19 @@ func newStallConnector(set connector.Settings, config *Config) (*stallConnector,
 		return nil, err
 	}
 	c := &stallConnector{
-		logger: set.Logger, own: own, wait: config.Wait, meters: meters{}, clusters: clusterMeters{},
+		logger: set.Logger, own: own, told: newTold(), warned: map[incident.Bound]*time.Time{}, meters: meters{}, clusters: clusterMeters{},
 		storage: shared.Storage{Extension: config.Storage, Kind: component.KindConnector, Owner: set.ID},
 		out:     outboxes{ownStream: config.OwnStreams},
 	}
 	if config.MaxHeldMiB > 0 {
 		c.inbox.filled = make(chan struct{}, 1)
 	}
-	c.analyzer = incident.NewAnalyzer(incident.Options{
-		Deadlines: config.deadlines(), Memory: budget.Of(config.MaxHeldMiB),
-		Found: c.addIncident, Slow: c.meters.addSlow, Failed: c.meters.addFailed,
-		Unjudged: func(gap *incident.Gap) {
-			c.logger.Warn("A gap in a lease's renewals has no verdict", zap.String("gap", gap.Sentence()))
-			c.own.KubeStallUnjudgedGaps.Add(context.Background(), 1)
+	c.analysis = incident.NewLive(incident.LiveOptions{
+		Options: incident.Options{
+			Deadlines: config.deadlines(), Found: c.addFinal, Request: c.meters.addRequest, Unjudged: c.addUnjudged, Bound: c.addBound,
 		},
-		Bound: func(bound incident.Bound) {
-			c.logger.Warn(bound.Sentence())
-			c.countBound(context.Background(), bound, 1)
-		},
+		Wait: config.Wait, MaxHeld: config.MaxHeldMiB << 20, Due: c.addIncident,
+		Askew: func(sentence string) { c.logger.Warn(sentence) },
 	})
 	return c, nil
 }
@@ -98,26 +83,17 @@ func (c *stallConnector) countBound(ctx context.Context, bound incident.Bound, n
 	c.own.KubeStallBoundsReached.Add(ctx, n, metric.WithAttributes(attribute.String("bound", string(bound))))
 }
 
-func (c *stallConnector) addIncident(found *incident.Incident) {
-	add := func(server *incident.Writer, f finding) {
-		m := c.meters.of(server)
-		f.resource, f.Diagnosis = m.resource, &found.Diagnosis
-		m.addFinding(f)
-		for rest := f.leases; !f.continues || len(rest) > 0; f.continues = true {
-			n := min(len(rest), maxRecords)
-			f.leases, rest = rest[:n], rest[n:]
-			c.found = append(c.found, f)
-		}
+func (c *stallConnector) addBound(bound incident.Bound) {
+	// A backlog reaches its bound with each batch.
+	if isDue(pick.Entry(c.warned, bound), time.Minute, time.Now()) {
+		c.logger.Warn(bound.Sentence())
 	}
-	cluster := c.clusters.of(found.Cluster)
-	cluster.add(found)
-	c.found = append(c.found, finding{resource: cluster.resource, incident: found})
-	for _, s := range found.Stalls {
-		add(s.Server, finding{stall: s, leases: s.Leases})
-	}
-	for _, lease := range found.OtherLeases {
-		add(lease.Server, finding{leases: []*incident.Lease{lease}})
-	}
+	c.countBound(context.Background(), bound, 1)
+}
+
+func (c *stallConnector) addUnjudged(gap *lease.Gap) {
+	c.logger.Warn("A gap in a lease's renewals has no verdict", zap.String("gap", gap.Doubt()))
+	c.own.KubeStallUnjudgedGaps.Add(context.Background(), 1)
 }
 
 func (c *stallConnector) Start(ctx context.Context, host component.Host) error {
@@ -138,18 +114,18 @@ func (c *stallConnector) Start(ctx context.Context, host component.Host) error {
 
 func (c *stallConnector) tick(ctx context.Context) {
 	c.readInbox(ctx)
-	c.analyzer.Settle(time.Now(), c.wait)
+	c.analysis.Tick(time.Now())
 	c.noteOmissions()
 	c.send(ctx)
 
-	writers, held := c.analyzer.Load()
+	writers, held := c.analysis.Load()
 	c.own.KubeStallWriters.Record(ctx, int64(writers))
 	c.own.KubeStallHeldFacts.Record(ctx, int64(held))
 	c.own.KubeStallUnsentFindings.Record(ctx, int64(c.out.unsent()))
 }
 
 func (c *stallConnector) noteOmissions() {
-	for cluster, omitted := range c.analyzer.Omitted() {
+	for cluster, omitted := range c.analysis.Omitted() {
 		for _, omission := range c.clusters.of(cluster).setOmitted(omitted) {
 			c.logger.Warn(omission.Sentence(), zap.String("cluster", cluster))
 		}
@@ -161,7 +137,7 @@ func (c *stallConnector) Shutdown(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, shutdownGrace)
 	defer cancel()
 	c.readInbox(ctx)
-	c.analyzer.Flush()
+	c.analysis.Finish()
 	c.send(ctx)
 	defer c.own.Shutdown()
 	return c.out.close(ctx)
@@ -176,7 +152,7 @@ func (c *stallConnector) readInbox(ctx context.Context) {
 	}
 	for _, d := range arrivals {
 		c.meters.meet(d.evidence, d.resource)
-		c.analyzer.Add(d.evidence, d.arrived)
+		c.analysis.Add(d.evidence, d.arrived)
 	}
 }
 
@@ -189,8 +165,11 @@ func (c *stallConnector) send(ctx context.Context) {
 func (c *stallConnector) sendMetrics(ctx context.Context) {
 	now := time.Now()
 	refresh, traffic := isDue(&c.refreshed, refreshEvery, now), isDue(&c.trafficSent, trafficEvery, now)
-	clusters := c.clusters.track(c.analyzer.Clusters(), refresh)
-	servers := c.meters.track(c.analyzer.Tracks, c.analyzer.Stalled(now), refresh, traffic)
+	if refresh {
+		c.told.forget(now)
+	}
+	clusters := c.clusters.track(c.analysis.Clusters(), refresh)
+	servers := c.meters.track(c.analysis.Tracks, c.analysis.Stalled(), refresh, traffic)
 	if c.metrics == nil {
 		return
 	}

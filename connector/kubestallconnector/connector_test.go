@@ -21,8 +21,9 @@ import (
 
 	"github.com/klogtrace/klogtrace/connector/kubestallconnector/internal/metadata"
 	"github.com/klogtrace/klogtrace/internal/collector/shared"
-	"github.com/klogtrace/klogtrace/internal/incident"
-	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
+	"github.com/klogtrace/klogtrace/internal/incident/witness"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 	"github.com/klogtrace/klogtrace/internal/logtest/owntest"
@@ -150,16 +151,16 @@ func TestLiveVerdictsAreTheReports(t *testing.T) {
 	for _, name := range logtest.RealLogs(t) {
 		log := logtest.Decode(logtest.Read(t, name))
 		var want []string
-		var leases []*incident.Lease
+		var leases []*lease.Gap
 		for _, f := range analyse(log) {
 			if s := f.stall; s != nil {
-				want = append(want, fmt.Sprintln(s.Start, s.End, f.StallCause(), len(s.Requests)))
+				want = append(want, fmt.Sprintln(s.Start, s.End, f.StallCause(), s.Requests))
 			}
 			leases = append(leases, f.leases...)
 		}
-		for _, lease := range leases {
-			if lease.Verdict != incident.Delayed {
-				want = append(want, fmt.Sprintln(lease.Namespace, lease.Name, lease.Verdict))
+		for _, g := range leases {
+			if g.Verdict() != lease.Delayed {
+				want = append(want, fmt.Sprintln(g.Lease.Namespace, g.Lease.Name, explain.StallVerdict(g)))
 			}
 		}
 
@@ -188,10 +189,10 @@ func lostScheduler() *logtest.Result {
 // analyse returns the findings in a whole log, as the command would have them.
 func analyse(log *logtest.Result) []finding {
 	group := log.Logs.ResourceLogs().At(0)
-	c := &stallConnector{meters: meters{}, clusters: clusterMeters{}}
-	c.meters.meet(fromotlp.Records(group, fromotlp.Keep{}), group.Resource())
-	for _, found := range logtest.Analyse(incident.Deadlines{}, log) {
-		c.addIncident(found)
+	c := &stallConnector{told: newTold(), meters: meters{}, clusters: clusterMeters{}}
+	c.meters.meet(witness.Records(group, witness.Keep{}), group.Resource())
+	for _, found := range logtest.Analyse(lease.Deadlines{}, log).Incidents {
+		c.addFinal(found)
 	}
 	return c.found
 }
@@ -202,22 +203,20 @@ func TestIncidentSpanAndEventsKeepTheirNames(t *testing.T) {
 }
 
 func TestIncidentOfAForgottenServerIsStillReported(t *testing.T) {
-	c := &stallConnector{meters: meters{}, clusters: clusterMeters{}}
-	for _, found := range logtest.Analyse(incident.Deadlines{}, lostScheduler()) {
-		c.meters.addSlow(found.Requests[0])
-		clear(c.meters)
-		c.addIncident(found)
+	c := &stallConnector{told: newTold(), meters: meters{}, clusters: clusterMeters{}}
+	for _, found := range logtest.Analyse(lease.Deadlines{}, lostScheduler()).Incidents {
+		c.addFinal(found)
 	}
 	assert.Len(t, c.found, 2)
 }
 
 func TestLinksAreBoundedAndFailuresComeFirst(t *testing.T) {
-	requests := logtest.Crowd(maxLinks+10, 0, time.Second)
+	requests := logtest.Crowd(128+10, 0, time.Second)
 	last := &requests[len(requests)-1]
 	last.Start, last.TimedOut = time.Millisecond, true
 	findings := analyse(logtest.Decode(logtest.Print(requests...)))
 	span := incidentSpans(findings).ResourceSpans().At(0).ScopeSpans().At(0).Spans().At(0)
-	assert.Equal(t, maxLinks, span.Links().Len())
+	assert.Equal(t, 128, span.Links().Len())
 	assert.EqualValues(t, 10, span.DroppedLinksCount())
 	assert.Equal(t, logtest.Decode(logtest.Print(*last)).Spans[0].TraceID, span.Links().At(0).TraceID().String())
 }
@@ -243,7 +242,7 @@ func TestMadeUpResourcesShareOneSeries(t *testing.T) {
 	}
 	withHarness(t, func(t *testing.T, h *harness) {
 		h.feed(logtest.Decode(logtest.Print(requests...)))
-		h.wait(2 * time.Second)
+		h.wait(time.Minute)
 		slow := h.series("kube.requests.slow", attr.APIResource)
 		assert.Len(t, slow, maxResources)
 		assert.EqualValues(t, 500-maxResources+1, slow["[other]"])
@@ -269,7 +268,7 @@ func TestShutdownReportsWhatIsOpen(t *testing.T) {
 		h.stop()
 		got := h.sink.Output()
 		require.Len(t, got.Spans, 1)
-		assert.True(t, slices.ContainsFunc(got.Records, func(r logtest.Record) bool { return r.Attrs[attr.LeaseVerdict] == incident.LikelyLost }))
+		assert.True(t, slices.ContainsFunc(got.Records, func(r logtest.Record) bool { return r.Attrs[attr.LeaseVerdict] == lease.LikelyLost }))
 	})
 }
 
@@ -282,7 +281,7 @@ func unstarted(tb testing.TB, set component.TelemetrySettings) *stallConnector {
 
 func TestInputDoesNotWaitForTheAnalysis(t *testing.T) {
 	c := unstarted(t, componenttest.NewNopTelemetrySettings())
-	c.analyzer = nil // any use of it would panic
+	c.analysis = nil // any use of it would panic
 	in := inlet{Instance: &shared.Instance[*stallConnector]{Component: c}, feeds: true}
 	log := lostScheduler()
 	require.NoError(t, errors.Join(in.ConsumeTraces(t.Context(), log.Traces), in.ConsumeLogs(t.Context(), log.Logs)))
@@ -298,7 +297,7 @@ func TestOnlyDeadlinesThatAreWrittenAreSet(t *testing.T) {
 	}
 	assert.Zero(t, load(map[string]any{"wait": "5s"}).deadlines())
 	written := load(map[string]any{"election_deadline": "10s", "node_deadline": "40s", "deadlines": map[string]any{"a/b.example.com": "3s"}})
-	assert.Equal(t, incident.Deadlines{
+	assert.Equal(t, lease.Deadlines{
 		Election: 10 * time.Second, Node: 40 * time.Second, ByLease: map[string]time.Duration{"a/b.example.com": 3 * time.Second},
 	}, written.deadlines())
 	assert.Equal(t, time.Minute, (&Config{ElectionDeadline: time.Minute}).deadlines().Election)

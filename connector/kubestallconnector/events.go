@@ -9,7 +9,9 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/klogtrace/klogtrace/connector/kubestallconnector/internal/metadata"
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
+	"github.com/klogtrace/klogtrace/internal/incident/pick"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
@@ -45,43 +47,43 @@ func events(findings []finding, now time.Time) plog.Logs {
 			return record.Attributes()
 		}
 		if i := f.incident; i != nil {
-			putIncident(add(incidentEvent, i.End, i.Severity == incident.Critical, describeIncident(i)), i)
+			putIncident(add(incidentEvent, i.End, i.Severity == explain.Critical, describeIncident(i)), i)
 		}
 		if f.stall != nil && !f.continues {
 			putStall(add(stallEvent, f.stall.End, len(lostLeases(f.stall)) > 0, describeStall(f)), f)
 		}
-		for _, lease := range f.leases {
-			if lease.Verdict != incident.Delayed {
-				putLease(add(leaseEvent, lease.End, lease.Verdict == incident.LikelyLost, describeLease(lease)), lease)
+		for _, g := range f.leases {
+			if g.Verdict() != lease.Delayed {
+				putLease(add(leaseEvent, g.Unanswered().End, g.IsLost(), describeLease(g)), g)
 			}
 		}
 	}
 	return logs
 }
 
-func putLease(attrs pcommon.Map, lease *incident.Lease) {
-	attrs.PutStr(attr.NamespaceName, lease.Namespace)
-	attrs.PutStr(attr.LeaseName, lease.Name)
-	attrs.PutStr(attr.LeasePurpose, lease.Purpose)
-	attrs.PutStr(attr.LeaseVerdict, lease.Verdict)
-	attrs.PutInt(attr.LeaseUnansweredMS, lease.Duration().Milliseconds())
-	putNames(attrs, attr.StallClients, incident.Clients(lease.Requests))
+func putLease(attrs pcommon.Map, g *lease.Gap) {
+	attrs.PutStr(attr.NamespaceName, g.Lease.Namespace)
+	attrs.PutStr(attr.LeaseName, g.Lease.Name)
+	attrs.PutStr(attr.LeasePurpose, g.Purpose())
+	attrs.PutStr(attr.LeaseVerdict, explain.StallVerdict(g))
+	attrs.PutInt(attr.LeaseUnansweredMS, g.Unanswered().Duration().Milliseconds())
+	putNames(attrs, attr.StallClients, pick.Sorted(map[string]bool{g.Tries.Client: true}))
 }
 
 func describeStall(f finding) string {
 	s := f.stall
 	text := fmt.Sprintf("The API server stalled for %.1f s, which hit %s. Likely cause: %s.",
-		s.Duration().Seconds(), plaintext.Count(len(s.Requests), "request"), f.Label())
+		s.Duration().Seconds(), plaintext.Count(s.Requests, "request"), f.Label())
 	if s.Estimated {
 		text += " Only time-out lines show it, so its times are estimates."
 	}
 	return text
 }
 
-func describeLease(lease *incident.Lease) string {
-	text := fmt.Sprintf("Lease %s/%s was %s: no good answer for %.1f s, against a deadline of %v.",
-		lease.Namespace, lease.Name, strings.ReplaceAll(lease.Verdict, "_", " "), lease.Duration().Seconds(), lease.Deadline.Length)
-	if lease.Verdict == incident.LikelyLost && len(lease.Lines) == 0 {
+func describeLease(g *lease.Gap) string {
+	text := fmt.Sprintf("Lease %s was %s: no good answer for %.1f s, against a deadline of %v.",
+		g.Lease.FullName(), strings.ReplaceAll(explain.StallVerdict(g), "_", " "), g.Unanswered().Duration().Seconds(), g.Deadline.Length)
+	if g.Ending == lease.Refused && g.Unrenewed.IsZero() {
 		text += " The log names no holder, so a standby looks the same."
 	}
 	return text

@@ -12,8 +12,8 @@ import (
 
 	"github.com/klogtrace/klogtrace/connector/kubestallconnector/internal/metadata"
 	"github.com/klogtrace/klogtrace/internal/collector/shared"
-	"github.com/klogtrace/klogtrace/internal/incident"
-	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
+	"github.com/klogtrace/klogtrace/internal/incident/witness"
 )
 
 // NewFactory returns the factory of the kube_stall connector.
@@ -32,7 +32,7 @@ func NewFactory() connector.Factory {
 }
 
 func createDefaultConfig() component.Config {
-	return &Config{ElectionDeadline: incident.DefaultElectionDeadline, NodeDeadline: incident.DefaultNodeDeadline, Wait: 20 * time.Second}
+	return &Config{ElectionDeadline: lease.DefaultElectionDeadline, NodeDeadline: lease.DefaultNodeDeadline, Wait: 20 * time.Second}
 }
 
 // connectors gives all pairs of signals of one configuration the same analysis.
@@ -84,7 +84,7 @@ func (in inlet) ConsumeTraces(ctx context.Context, traces ptrace.Traces) error {
 		return nil
 	}
 	for _, group := range traces.ResourceSpans().All() {
-		in.Component.inbox.put(group.Resource(), fromotlp.Spans(group, fromotlp.Keep{}))
+		in.Component.inbox.put(group.Resource(), witness.Spans(group, witness.Keep{}))
 	}
 	in.Component.inbox.pace(ctx)
 	return nil
@@ -95,7 +95,7 @@ func (in inlet) ConsumeLogs(ctx context.Context, logs plog.Logs) error {
 		return nil
 	}
 	for _, group := range logs.ResourceLogs().All() {
-		in.Component.inbox.put(group.Resource(), fromotlp.Records(group, fromotlp.Keep{}))
+		in.Component.inbox.put(group.Resource(), witness.Records(group, witness.Keep{}))
 	}
 	in.Component.inbox.pace(ctx)
 	return nil

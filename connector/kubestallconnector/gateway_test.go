@@ -14,7 +14,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/klogtrace/klogtrace/connector/klogconnector"
-	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
+	"github.com/klogtrace/klogtrace/internal/incident/witness"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
@@ -70,7 +70,7 @@ func BenchmarkFleet(b *testing.B) {
 			round := func() {
 				for _, resource := range resources {
 					group := entries.Logs(resource, "", time.Now()).ResourceLogs().At(0)
-					c.inbox.put(group.Resource(), fromotlp.Records(group, fromotlp.Keep{}))
+					c.inbox.put(group.Resource(), witness.Records(group, witness.Keep{}))
 				}
 				c.tick(b.Context())
 			}

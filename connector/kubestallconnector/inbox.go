@@ -7,7 +7,7 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 )
 
 const (
@@ -35,11 +35,11 @@ type inbox struct {
 
 type arrival struct {
 	resource pcommon.Resource
-	evidence *incident.Evidence
+	evidence *evidence.Batch
 	arrived  time.Time
 }
 
-func (in *inbox) put(resource pcommon.Resource, evidence *incident.Evidence) {
+func (in *inbox) put(resource pcommon.Resource, evidence *evidence.Batch) {
 	d := arrival{pcommon.NewResource(), evidence, time.Now()}
 	resource.CopyTo(d.resource)
 	facts := 1 + len(evidence.Requests) + len(evidence.Signs)

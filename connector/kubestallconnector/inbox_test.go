@@ -13,7 +13,7 @@ import (
 	"go.opentelemetry.io/collector/confmap"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -26,7 +26,7 @@ func holding(mib int) *Config {
 // heldUp puts so many items in the inbox, and returns how long their pipeline waits.
 func heldUp(ctx context.Context, in *inbox, items int) time.Duration {
 	start := time.Now()
-	in.put(pcommon.NewResource(), &incident.Evidence{Pulses: make([]incident.Pulse, items-1)})
+	in.put(pcommon.NewResource(), &evidence.Batch{Pulses: make([]evidence.Pulse, items-1)})
 	in.pace(ctx)
 	return time.Since(start)
 }
@@ -79,7 +79,7 @@ func TestMaxHeldBoundsWhatABacklogLeavesWaiting(t *testing.T) {
 			own := h.own.Values(ownPrefix)
 			assert.Equal(t, isBounded, own["held_facts"] < requests, mib)
 			assert.Equal(t, isBounded, own["waiting_facts"] < pacedInbox, mib)
-			assert.Zero(t, own["bounds_reached/memory"], mib)
+			assert.Zero(t, own["bounds_reached/backlog"], mib)
 		})
 	}
 }

@@ -8,7 +8,11 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/klogtrace/klogtrace/internal/decode"
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/coverage"
+	"github.com/klogtrace/klogtrace/internal/incident/detect"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
@@ -24,10 +28,10 @@ type clusterMeter struct {
 	changed   bool
 	incidents map[labels]int64
 	// omits has an entry for each omission, once the cluster's audit logs can tell.
-	omits map[incident.Omission]bool
+	omits map[coverage.Omission]bool
 }
 
-// clusterMeters holds a meter for each cluster of the analyzer's writers, by name.
+// clusterMeters holds a meter for each cluster of the analysis's writers, by name.
 type clusterMeters map[string]*clusterMeter
 
 // of starts every series at zero.
@@ -35,13 +39,13 @@ func (ms clusterMeters) of(name string) *clusterMeter {
 	if m := ms[name]; m != nil {
 		return m
 	}
-	m := &clusterMeter{name: name, resource: pcommon.NewResource(), since: time.Now(), changed: true, incidents: map[labels]int64{}, omits: map[incident.Omission]bool{}}
+	m := &clusterMeter{name: name, resource: pcommon.NewResource(), since: time.Now(), changed: true, incidents: map[labels]int64{}, omits: map[coverage.Omission]bool{}}
 	m.resource.Attributes().PutStr(attr.ServiceName, decode.APIServer)
 	if name != "" {
 		m.resource.Attributes().PutStr(attr.K8sClusterName, name)
 	}
-	for _, severity := range incident.Severities {
-		for _, cause := range incident.Causes {
+	for _, severity := range explain.Severities {
+		for _, cause := range explain.Causes {
 			m.incidents[labels{severity, cause.Name, cause.Reason}] = 0
 		}
 	}
@@ -49,14 +53,14 @@ func (ms clusterMeters) of(name string) *clusterMeter {
 	return m
 }
 
-func (m *clusterMeter) add(i *incident.Incident) {
+func (m *clusterMeter) add(i *explain.Incident) {
 	m.incidents[labels{i.Severity, i.Cause.Name, i.Cause.Reason}]++
 	m.changed = true
 }
 
 // setOmitted returns the omissions that are new.
-func (m *clusterMeter) setOmitted(omitted []incident.Omission) (fresh []incident.Omission) {
-	for _, omission := range incident.Omissions {
+func (m *clusterMeter) setOmitted(omitted []coverage.Omission) (fresh []coverage.Omission) {
+	for _, omission := range coverage.Omissions {
 		did, isKnown := m.omits[omission]
 		does := slices.Contains(omitted, omission)
 		m.omits[omission], m.changed = does, m.changed || !isKnown || did != does
@@ -68,65 +72,64 @@ func (m *clusterMeter) setOmitted(omitted []incident.Omission) (fresh []incident
 }
 
 // track returns the meters that changed, or all, and then keeps only those of the tracked clusters.
-func (ms clusterMeters) track(tracked map[string]bool, all bool) (due []*clusterMeter) {
-	for name := range tracked {
-		ms.of(name)
+func (ms clusterMeters) track(names []string, all bool) (due []*clusterMeter) {
+	tracked := map[*clusterMeter]bool{}
+	for _, name := range names {
+		tracked[ms.of(name)] = true
 	}
 	for name, m := range ms {
 		if all || m.changed {
 			due = append(due, m)
 		}
 		m.changed = false
-		if !tracked[name] {
+		if !tracked[m] {
 			delete(ms, name)
 		}
 	}
 	return due
 }
 
-func describeIncident(i *incident.Incident) string {
+func describeIncident(i *explain.Incident) string {
 	text := fmt.Sprintf("A %s incident of %.1f s. Likely cause: %s.", i.Severity, i.Duration().Seconds(), i.Label())
-	var lost []string
-	for _, lease := range i.Leases {
-		if lease.IsLost() {
-			lost = append(lost, lease.FullName())
-		}
-	}
-	if len(lost) > 0 {
+	if lost := namesOf(i.Lost()); len(lost) > 0 {
 		text += " Lost or likely lost: " + plaintext.Some(lost, 3) + "."
 	}
 	return text
 }
 
-func putIncident(attrs pcommon.Map, i *incident.Incident) {
+func putIncident(attrs pcommon.Map, i *explain.Incident) {
+	attrs.PutStr(attr.IncidentID, i.ID.String())
 	attrs.PutStr(attr.IncidentStart, stamp(i.Start))
 	attrs.PutStr(attr.IncidentEnd, stamp(i.End))
 	attrs.PutStr(attr.IncidentSeverity, i.Severity)
 	attrs.PutStr(attr.IncidentCause, i.Cause.Name)
 	attrs.PutStr(attr.IncidentReason, i.Cause.Reason)
-	attrs.PutInt(attr.IncidentRequests, int64(len(i.Requests)))
-	attrs.PutInt(attr.IncidentFailedRequests, int64(incident.Failures(i.Requests)))
+	attrs.PutInt(attr.IncidentRequests, int64(i.Requests))
+	attrs.PutInt(attr.IncidentFailedRequests, int64(i.Failed))
 	putNames(attrs, attr.IncidentServers, i.ServerLabels())
 	putNames(attrs, attr.IncidentAdvice, i.Advice)
-	putMaps(attrs, attr.IncidentCulprits, i.Culprits, func(m pcommon.Map, c incident.Culprit) {
+	putMaps(attrs, attr.IncidentCulprits, i.Culprits, func(m pcommon.Map, c detect.Culprit) {
 		m.PutStr("kind", c.Kind)
 		m.PutStr("name", c.Name)
 	})
 	putMaps(attrs, attr.IncidentEvidence, i.Claims(), putClaim)
-	putMaps(attrs, attr.IncidentLeases, i.Leases, func(m pcommon.Map, l *incident.Lease) {
-		m.PutStr("namespace", l.Namespace)
-		m.PutStr("name", l.Name)
-		m.PutStr("purpose", l.Purpose)
-		m.PutStr("verdict", l.Verdict)
+	putMaps(attrs, attr.IncidentLeases, i.Leases, func(m pcommon.Map, l *lease.Gap) {
+		m.PutStr("namespace", l.Lease.Namespace)
+		m.PutStr("name", l.Lease.Name)
+		m.PutStr("purpose", l.Purpose())
+		m.PutStr("verdict", l.Verdict())
 		m.PutStr("holder", l.Holder)
 		m.PutDouble("deadline_seconds", l.Deadline.Length.Seconds())
 		m.PutStr("deadline_source", l.Deadline.Source)
+		if !l.Unrenewed.IsZero() {
+			m.PutDouble("gap_seconds", l.Unrenewed.Duration().Seconds())
+		}
 	})
 }
 
-func putClaim(m pcommon.Map, c incident.Claim) {
+func putClaim(m pcommon.Map, c evidence.Claim) {
 	m.PutStr("says", c.Says)
-	putMaps(m, "lines", c.Lines[:min(len(c.Lines), 1)], func(m pcommon.Map, l incident.Line) {
+	putMaps(m, "lines", c.Lines[:min(len(c.Lines), 1)], func(m pcommon.Map, l evidence.Line) {
 		m.PutStr("file", l.File)
 		m.PutStr("time", stamp(l.Time))
 		m.PutStr("text", plaintext.Shorten(l.Text, maxQuote))

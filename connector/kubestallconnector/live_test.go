@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"testing"
 	"time"
@@ -15,7 +16,8 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
@@ -69,7 +71,7 @@ func TestActiveWithinTenSecondsOfAStallAndNotAfter(t *testing.T) {
 			}
 			lingers := 5 * time.Second
 			if fault["cause"] == "webhook" || fault["cause"] == "overload" {
-				lingers = 21 * time.Second
+				lingers = 23 * time.Second
 			}
 			assert.False(t, between(end.Add(lingers), end.Add(lingers+time.Second)), fault["reason"])
 		}
@@ -84,31 +86,53 @@ func TestNeverActiveInPlannedWork(t *testing.T) {
 	}
 }
 
-func TestIncidentsAreTheCommandsWhateverTheWait(t *testing.T) {
-	const name = "lab/v1.33-default/logs/cp-1/audit.log.gz"
-	var want []string
-	counts := map[string]int64{}
-	for _, i := range logtest.Analyse(incident.Deadlines{}, logtest.Decode(logtest.Read(t, name))) {
-		if i.Severity != incident.Minor {
-			want = append(want, fmt.Sprintln(stamp(i.Start), i.Severity, i.Cause.Name, i.Cause.Reason, len(i.Requests)))
-			counts[i.Severity]++
+// lastEvents has the last that was sent of each incident, by its id.
+func lastEvents(records []logtest.Record) map[string]string {
+	last := map[string]string{}
+	for _, r := range records {
+		if a := r.Attrs; a[attr.IncidentID] != "" {
+			last[a[attr.IncidentID]] = fmt.Sprint(a[attr.IncidentSeverity], " ", a[attr.IncidentCause], "/", a[attr.IncidentReason])
 		}
 	}
-	for _, wait := range []time.Duration{time.Second, 20 * time.Second} {
-		config := createDefaultConfig().(*Config)
-		config.Wait = wait
-		withConfig(t, config, func(t *testing.T, h *harness) {
-			h.replay(name, func(time.Time) {})
-			var got []string
-			for _, r := range h.wait(time.Minute).Records {
-				if a := r.Attrs; a[attr.IncidentSeverity] != "" && a[attr.IncidentSeverity] != incident.Minor {
-					got = append(got, fmt.Sprintln(a[attr.IncidentStart], a[attr.IncidentSeverity], a[attr.IncidentCause], a[attr.IncidentReason], a[attr.IncidentRequests]))
-				}
+	return last
+}
+
+func TestIncidentsAreTheCommandsIDForID(t *testing.T) {
+	for _, folder := range logtest.Glob(t, "lab/*") {
+		logs := logtest.ReplayOf(t, path.Base(folder), "*")
+		want, critical := map[string]string{}, int64(0)
+		for _, i := range logtest.Analyse(lease.Deadlines{}, logs.Pieces()...).Incidents {
+			want[i.ID.String()] = fmt.Sprint(i.Severity, " ", i.Cause.Name, "/", i.Cause.Reason)
+			if i.Severity == explain.Critical {
+				critical++
 			}
-			assert.ElementsMatch(t, want, got, wait)
-			assert.Equal(t, counts[incident.Critical], h.series("kube.incidents", attr.IncidentSeverity)["[critical]"])
+		}
+		withHarness(t, func(t *testing.T, h *harness) {
+			for pieces := range logs.EachSecond() {
+				for _, piece := range pieces {
+					h.feed(piece)
+				}
+				time.Sleep(time.Second)
+			}
+			assert.Equal(t, want, lastEvents(h.wait(time.Minute).Records), folder)
+			assert.Equal(t, critical, h.series("kube.incidents", attr.IncidentSeverity)["[critical]"], folder)
 		})
 	}
+}
+
+func TestALongIncidentIsSentAgainUnderItsIDAndCountsOnce(t *testing.T) {
+	withHarness(t, func(t *testing.T, h *harness) {
+		for at := time.Duration(0); at < 12*time.Minute; at += 5 * time.Second {
+			h.feed(logtest.Decode(logtest.Print(logtest.Crowd(2, at, 10*time.Second)...)))
+			h.wait(5 * time.Second)
+		}
+		out := h.wait(time.Minute)
+		events := slices.DeleteFunc(out.Records, func(r logtest.Record) bool { return r.Attrs[attr.IncidentID] == "" })
+		assert.Len(t, events, 3, "after five minutes, after ten, and at its end")
+		assert.Len(t, lastEvents(events), 1)
+		assert.Len(t, out.Spans, 1)
+		assert.Equal(t, map[string]int64{"[minor]": 1, "[major]": 0, "[critical]": 0}, h.series("kube.incidents", attr.IncidentSeverity))
+	})
 }
 
 func TestIncidentCountersStartAtZero(t *testing.T) {

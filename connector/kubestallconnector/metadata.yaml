@@ -14,14 +14,14 @@ attributes:
   bound:
     description: The bound that was reached.
     type: string
-    enum: [writers, held, incident_size, incident_length, deadlines, backlog, memory, incident_memory]
+    enum: [writers, held, deadlines, backlog, stalls]
 
 telemetry:
   metrics:
     kube_stall_bounds_reached:
       enabled: true
       stability: beta
-      description: Times that the analysis judged early, cut an incident in two, or forgot deadlines, to keep a bound.
+      description: Times that the analysis judged early, forgot deadlines, or left a stall unlisted, to keep a bound.
       unit: "{time}"
       sum: {value_type: int, monotonic: true}
       attributes: [bound]
@@ -40,7 +40,7 @@ telemetry:
     kube_stall_held_facts:
       enabled: true
       stability: beta
-      description: Requests, lines and stretches of traffic that the analysis holds.
+      description: Requests, lines and stretches of traffic that wait for their turn, or for another sight of them.
       unit: "{fact}"
       gauge: {value_type: int}
     kube_stall_refused_metric_points:

@@ -7,7 +7,8 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
@@ -30,8 +31,9 @@ type identity struct {
 type meter struct {
 	identity
 	// sentAs is what its series last went out as, and is zero until they have.
-	sentAs identity
-	since  time.Time
+	sentAs  identity
+	since   time.Time
+	cluster string
 	// changed asks for its findings' series to go out at once, and counted for those of its traffic to go out soon.
 	changed, counted bool
 	// shown is false for etcd, and for a client that has lost no lease.
@@ -55,13 +57,13 @@ func newMeter(server string, resource pcommon.Resource) *meter {
 	m := &meter{
 		identity: identity{server, resource}, since: time.Now(), changed: true, lengths: map[string]*histogram{}, resources: map[string]bool{"leases": true},
 		stalls: map[labels]int64{}, verdicts: map[labels]int64{}, slow: map[labels]int64{}, records: map[labels]int64{},
-		failed: map[labels]int64{{"leases", attr.PhaseStorage}: 0, {"leases", incident.Unknown}: 0},
+		failed: map[labels]int64{{"leases", attr.PhaseStorage}: 0, {"leases", evidence.Unknown}: 0},
 	}
-	for _, cause := range incident.StallCauses {
+	for _, cause := range explain.StallCauses {
 		m.stalls[labels{cause}] = 0
 		m.lengths[cause] = &histogram{buckets: make([]uint64, len(durationBounds)+1)}
 	}
-	for _, verdict := range incident.StallVerdicts {
+	for _, verdict := range explain.StallVerdicts {
 		for _, purpose := range []string{apipath.LeaderElection, apipath.NodeHeartbeat, apipath.APIServerIdentity} {
 			m.verdicts[labels{verdict, purpose}] = 0
 		}
@@ -69,15 +71,15 @@ func newMeter(server string, resource pcommon.Resource) *meter {
 	return m
 }
 
-// meters holds a meter for each of the analyzer's writers, by id.
+// meters holds a meter for each of the analysis's writers, by id.
 type meters map[string]*meter
 
 // meet gives the evidence's source a meter. A server's own log names it better than its audit log does.
-func (ms meters) meet(e *incident.Evidence, resource pcommon.Resource) {
+func (ms meters) meet(e *evidence.Batch, resource pcommon.Resource) {
 	m := ms[e.Source.ID]
 	if m == nil {
 		m = newMeter(e.Source.Name, resource)
-		m.shown, ms[e.Source.ID] = e.Source.IsServer(), m
+		m.shown, m.cluster, ms[e.Source.ID] = e.Source.IsServer(), e.Source.Cluster, m
 	}
 	if e.IsOwnLog {
 		m.identity = identity{e.Source.Name, resource}
@@ -88,9 +90,9 @@ func (ms meters) meet(e *incident.Evidence, resource pcommon.Resource) {
 }
 
 // countRecords starts a log's series with its first line, so that a log which was never given does not pass for a silent one.
-func (m *meter) countRecords(e *incident.Evidence) {
+func (m *meter) countRecords(e *evidence.Batch) {
 	m.counted = true
-	if !e.Logged.Start.IsZero() && !e.IsAuditLog() {
+	if !e.Logged().IsZero() && !e.IsAuditLog() {
 		m.records[labels{attr.KindAPIServer}] += int64(e.Records - e.Events)
 	}
 	if e.Events > 0 {
@@ -99,7 +101,7 @@ func (m *meter) countRecords(e *incident.Evidence) {
 }
 
 // of returns the writer's meter. An open incident can outlive a writer that was forgotten, whose resource is then gone.
-func (ms meters) of(w *incident.Writer) *meter {
+func (ms meters) of(w *evidence.Writer) *meter {
 	if ms[w.ID] == nil {
 		ms[w.ID] = newMeter(w.Name, pcommon.NewResource())
 	}
@@ -108,7 +110,7 @@ func (ms meters) of(w *incident.Writer) *meter {
 
 func (m *meter) addFinding(f finding) {
 	m.changed, m.shown = true, true
-	if f.stall != nil {
+	if f.stall != nil && !f.continues {
 		m.stalls[labels{f.StallCause()}]++
 		h, seconds := m.lengths[f.StallCause()], f.stall.Duration().Seconds()
 		bucket, _ := slices.BinarySearch(durationBounds, seconds)
@@ -116,23 +118,26 @@ func (m *meter) addFinding(f finding) {
 		h.count++
 		h.sum += seconds
 	}
-	for _, lease := range f.leases {
-		m.verdicts[labels{lease.Verdict, lease.Purpose}]++
+	for _, g := range f.leases {
+		m.verdicts[labels{explain.StallVerdict(g), g.Purpose()}]++
 	}
 }
 
-func (ms meters) addSlow(r *incident.Request) {
+func (ms meters) addRequest(r *evidence.Request) {
+	if r.IsInternal() {
+		return
+	}
 	m := ms.of(r.Writer)
-	m.count(m.slow, r)
+	if r.IsSlow() {
+		m.count(m.slow, r)
+	}
+	if r.Failure != "" {
+		m.count(m.failed, r)
+	}
 }
 
-func (ms meters) addFailed(r *incident.Request) {
-	m := ms.of(r.Writer)
-	m.count(m.failed, r)
-}
-
-func (m *meter) count(series map[labels]int64, r *incident.Request) {
-	resource := cmp.Or(r.Target.Resource, incident.Unknown)
+func (m *meter) count(series map[labels]int64, r *evidence.Request) {
+	resource := cmp.Or(r.Target.Resource, evidence.Unknown)
 	if !m.resources[resource] && len(m.resources) >= maxResources {
 		resource = otherResource
 	} else {
@@ -163,7 +168,7 @@ func (m *meter) endOfOldSeries() reading {
 }
 
 // track returns the meters that are due, and then keeps only those whose writers are tracked.
-func (ms meters) track(isTracked func(id string) bool, stalled map[string]bool, refresh, traffic bool) (due []reading) {
+func (ms meters) track(isTracked func(cluster, id string) bool, stalled map[string]bool, refresh, traffic bool) (due []reading) {
 	for id, m := range ms {
 		if m.isRenamed() {
 			due = append(due, m.endOfOldSeries())
@@ -177,7 +182,7 @@ func (ms meters) track(isTracked func(id string) bool, stalled map[string]bool, 
 			m.sentAs = m.identity
 			m.changed, m.counted = false, m.counted && !r.withTraffic
 		}
-		if !isTracked(id) {
+		if !isTracked(m.cluster, id) {
 			delete(ms, id)
 		}
 	}

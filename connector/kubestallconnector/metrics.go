@@ -9,7 +9,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
 	"github.com/klogtrace/klogtrace/connector/kubestallconnector/internal/metadata"
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/coverage"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
 
@@ -74,12 +74,12 @@ func (w metricWriter) flag(name, description string, isSet bool) {
 	w.fillFlag(w.metric(name, "", description).SetEmptyGauge().DataPoints().AppendEmpty(), isSet)
 }
 
-func (w metricWriter) omissions(omits map[incident.Omission]bool) {
+func (w metricWriter) omissions(omits map[coverage.Omission]bool) {
 	if len(omits) == 0 {
 		return
 	}
 	gauge := w.metric("kube.audit.blind", "", "1 while the audit log lacks requests that would show a lost lease.").SetEmptyGauge()
-	for _, omission := range incident.Omissions {
+	for _, omission := range coverage.Omissions {
 		point := gauge.DataPoints().AppendEmpty()
 		w.fillFlag(point, omits[omission])
 		point.Attributes().PutStr(attr.AuditLacks, string(omission))

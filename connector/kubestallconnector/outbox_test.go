@@ -12,7 +12,7 @@ import (
 	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
+	"github.com/klogtrace/klogtrace/internal/incident/witness"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -49,8 +49,8 @@ func TestABackEndThatHangsHoldsUpNoVerdict(t *testing.T) {
 		require.NoError(t, c.Start(t.Context(), componenttest.NewNopHost()))
 		for round := range 3 {
 			group := logtest.Decode(logtest.Print(logtest.Crowd(3, time.Duration(round)*time.Hour, time.Second)...)).Traces.ResourceSpans().At(0)
-			c.inbox.put(group.Resource(), fromotlp.Spans(group, fromotlp.Keep{}))
-			time.Sleep(c.wait + 2*tick)
+			c.inbox.put(group.Resource(), witness.Spans(group, witness.Keep{}))
+			time.Sleep(time.Minute)
 			assert.Len(t, events.Output().Records, 2*(round+1), "an incident and its stall")
 		}
 		require.NoError(t, c.Shutdown(t.Context()))

@@ -3,21 +3,19 @@ package kubestallconnector
 import (
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"strings"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/klogtrace/klogtrace/connector/kubestallconnector/internal/metadata"
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
+	"github.com/klogtrace/klogtrace/internal/incident/pick"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 )
 
-const (
-	maxLinks = 128
-	maxNames = 32
-)
+const maxNames = 32
 
 // incidentIDs are the same whenever the same stall is found again.
 func incidentIDs(f finding) (pcommon.TraceID, pcommon.SpanID) {
@@ -45,30 +43,22 @@ func incidentSpans(findings []finding) ptrace.Traces {
 		span.SetStartTimestamp(pcommon.NewTimestampFromTime(f.stall.Start))
 		span.SetEndTimestamp(pcommon.NewTimestampFromTime(f.stall.End))
 		putStall(span.Attributes(), f)
-		if incident.Failures(f.stall.Requests) > 0 {
+		if f.stall.Failed > 0 {
 			span.Status().SetCode(ptrace.StatusCodeError)
 			span.Status().SetMessage(describeStall(f))
 		}
-		linkRequests(span, f.stall.Requests)
+		linkRequests(span, f.stall)
 	}
 	return traces
 }
 
-// linkRequests links the failed requests first, since not all may fit.
-func linkRequests(span ptrace.Span, requests []*incident.Request) {
-	for _, failed := range []bool{true, false} {
-		for _, r := range requests {
-			switch {
-			case r.SpanID == [8]byte{} || (r.Failure != "") != failed:
-			case span.Links().Len() >= maxLinks:
-				span.SetDroppedLinksCount(span.DroppedLinksCount() + 1)
-			default:
-				link := span.Links().AppendEmpty()
-				link.SetTraceID(r.TraceID)
-				link.SetSpanID(r.SpanID)
-			}
-		}
+func linkRequests(span ptrace.Span, stall *explain.Stall) {
+	for _, request := range stall.Links() {
+		link := span.Links().AppendEmpty()
+		link.SetTraceID(request.TraceID)
+		link.SetSpanID(request.SpanID)
 	}
+	span.SetDroppedLinksCount(uint32(stall.Spans - span.Links().Len())) //nolint:gosec // a count of requests
 }
 
 func putStall(attrs pcommon.Map, f finding) {
@@ -77,14 +67,14 @@ func putStall(attrs pcommon.Map, f finding) {
 	attrs.PutStr(attr.StallEvidence, strings.Join(f.Reasons(), "; "))
 	attrs.PutInt(attr.StallDurationMS, s.Duration().Milliseconds())
 	attrs.PutBool(attr.StallEstimated, s.Estimated)
-	attrs.PutInt(attr.StallRequests, int64(len(s.Requests)))
-	attrs.PutInt(attr.StallFailedRequests, int64(incident.Failures(s.Requests)))
-	putNames(attrs, attr.StallClients, incident.Clients(s.Requests))
-	putNames(attrs, attr.StallNamespaces, incident.Namespaces(s.Requests))
+	attrs.PutInt(attr.StallRequests, int64(s.Requests))
+	attrs.PutInt(attr.StallFailedRequests, int64(s.Failed))
+	putNames(attrs, attr.StallClients, s.Clients())
+	putNames(attrs, attr.StallNamespaces, s.Namespaces())
 	putNames(attrs, attr.StallLostLeases, lostLeases(s))
 }
 
-func putCause(attrs pcommon.Map, d *incident.Diagnosis) {
+func putCause(attrs pcommon.Map, d *explain.Diagnosis) {
 	attrs.PutStr(attr.StallCause, d.StallCause())
 	if d.Webhook() != "" {
 		attrs.PutStr(attr.WebhookName, d.Webhook())
@@ -98,12 +88,10 @@ func putNames(attrs pcommon.Map, key string, names []string) {
 	}
 }
 
-func lostLeases(s *incident.Stall) (names []string) {
-	for _, lease := range s.Leases {
-		if lease.Verdict == incident.LikelyLost {
-			names = append(names, lease.FullName())
-		}
-	}
-	slices.Sort(names)
-	return names
+func lostLeases(s *explain.Stall) []string {
+	return namesOf(pick.Where(s.Leases, (*lease.Gap).IsLost))
+}
+
+func namesOf(gaps []*lease.Gap) []string {
+	return pick.Names(gaps, func(g *lease.Gap) string { return g.Lease.FullName() })
 }

@@ -13,7 +13,8 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest/observer"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 	"github.com/klogtrace/klogtrace/internal/logtest/owntest"
@@ -27,8 +28,7 @@ func TestOwnMetricsStartAtZero(t *testing.T) {
 	withHarness(t, func(t *testing.T, h *harness) {
 		h.wait(time.Second)
 		assert.Equal(t, map[string]int64{
-			"bounds_reached/writers": 0, "bounds_reached/held": 0, "bounds_reached/incident_size": 0, "bounds_reached/incident_length": 0,
-			"bounds_reached/deadlines": 0, "bounds_reached/backlog": 0, "bounds_reached/memory": 0, "bounds_reached/incident_memory": 0,
+			"bounds_reached/writers": 0, "bounds_reached/held": 0, "bounds_reached/deadlines": 0, "bounds_reached/backlog": 0, "bounds_reached/stalls": 0,
 			"dropped_facts": 0, "dropped_findings": 0, "held_facts": 0, "unjudged_gaps": 0, "unsent_findings": 0, "waiting_facts": 0, "writers": 0,
 		}, h.own.Values(ownPrefix))
 	})
@@ -39,22 +39,12 @@ func TestOwnMetricsFollowAnIncident(t *testing.T) {
 		h.sink.Refuse(errDown, nil)
 		h.feed(lostScheduler())
 		h.wait(time.Second)
-		assert.Subset(t, h.own.Values(ownPrefix), map[string]int64{"writers": 1, "held_facts": 3, "waiting_facts": 13})
+		assert.Subset(t, h.own.Values(ownPrefix), map[string]int64{"writers": 1, "held_facts": 11, "waiting_facts": 13})
 		h.wait(time.Minute)
 		assert.Subset(t, h.own.Values(ownPrefix), map[string]int64{"held_facts": 0, "waiting_facts": 0, "unsent_findings": 3, "dropped_findings": 0})
 		h.sink.Refuse(consumererror.NewPermanent(errDown), nil)
 		h.wait(10 * time.Second)
 		assert.Subset(t, h.own.Values(ownPrefix), map[string]int64{"unsent_findings": 0, "dropped_findings": 3})
-	})
-}
-
-func TestAnIncidentThatIsCutShortIsCounted(t *testing.T) {
-	withHarness(t, func(t *testing.T, h *harness) {
-		for at := time.Duration(0); at < 6*time.Minute; at += 5 * time.Second {
-			h.feed(logtest.Decode(logtest.Print(logtest.Crowd(2, at, 10*time.Second)...)))
-			h.wait(5 * time.Second)
-		}
-		assert.EqualValues(t, 1, h.own.Values(ownPrefix)["bounds_reached/incident_length"])
 	})
 }
 
@@ -66,7 +56,7 @@ func TestFullInboxDropsAndSaysSo(t *testing.T) {
 	c := unstarted(t, set)
 	c.inbox.facts = 1_000_000 - 1
 	for range 3 {
-		c.inbox.put(pcommon.NewResource(), new(incident.Evidence))
+		c.inbox.put(pcommon.NewResource(), new(evidence.Batch))
 	}
 	c.readInbox(t.Context())
 	require.Equal(t, 1, ownLog.Len())
@@ -78,9 +68,9 @@ func TestRefusedMetricsAreCounted(t *testing.T) {
 	own := owntest.NewTelemetry(t)
 	c := unstarted(t, own.Settings())
 	c.metrics = consumertest.NewErr(errDown)
-	c.inbox.put(pcommon.NewResource(), new(incident.Evidence))
+	c.inbox.put(pcommon.NewResource(), new(evidence.Batch))
 	c.tick(t.Context())
-	assert.EqualValues(t, len(incident.Severities)*len(incident.Causes), own.Values(ownPrefix)["refused_metric_points"])
+	assert.EqualValues(t, len(explain.Severities)*len(explain.Causes), own.Values(ownPrefix)["refused_metric_points"])
 }
 
 func TestEachLogThatWasGivenHasACountOfRecords(t *testing.T) {

@@ -10,7 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -31,13 +32,8 @@ func readsGivenUp(apart time.Duration) string {
 	return lines.String()
 }
 
-func TestALoopJoinsNoFaults(t *testing.T) {
-	const (
-		disk   = "major etcd_slow_disk etcd_member"
-		apart  = "major unknown; " + disk + "; " + disk
-		joined = "major unknown"
-	)
-	served, syncs := busy(-time.Minute, 4*time.Minute), slowSyncAt(20*second)+slowSyncAt(100*second)
+func TestWhatIsALoop(t *testing.T) {
+	served := busy(-time.Minute, 4*time.Minute)
 	paused := func(pause time.Duration) string {
 		return throughout(badPatch, 2*second, 0, 40*second) + throughout(badPatch, 2*second, 40*second+pause, 122*second)
 	}
@@ -56,31 +52,37 @@ func TestALoopJoinsNoFaults(t *testing.T) {
 		update := logtest.Print(logtest.Request{Path: configMap, Agent: "a", Start: at, Took: second, TimedOut: true, Step: "About to write a response"})
 		blocks += strings.NewReplacer("Update", "Get", "PUT", "GET").Replace(update)
 	}
-	scenarios{
-		"reads that are known to have waited": {logs(logtest.Line(0, "started")+blocks, syncs), disk},
-		"two minutes":                         {logs(served+looping(badPatch), syncs), apart},
-		"less":                                {logs(served+throughout(badPatch, 2*second, 0, 118*second), syncs), joined},
-		"a pause of 30 s":                     {logs(served+paused(30*second), syncs), apart},
-		"a longer pause":                      {logs(served+paused(30*second+ms), syncs), joined + "; " + joined},
-		"under five a second":                 {logs(served+throughout(badPatch, 201*ms, 0, 121*second), syncs), apart},
-		"over five":                           {logs(served+throughout(badPatch, 200*ms, 0, 121*second), syncs), joined},
-		"two kinds of status":                 {logs(served+halves(otherStatus), syncs), joined},
-		"two resources":                       {logs(served+halves(otherResource), syncs), joined},
-		"nothing else is served":              {logs(looping(badPatch), syncs), joined},
-		"writes that wait":                    {logs(served+looping(slowWrite), syncs), joined},
-		"LISTs that wait, no flood":           {logs(served+looping(tooNew), syncs), apart},
-		"too rare to be an incident":          {logs(served+throughout(badPatch, 6*second, 0, 3*time.Minute), syncs), disk + "; " + disk},
-		"a lease's failures":                  {logs(served+looping(logtest.Event{Status: 500}), syncs), "critical unknown likely_lost"},
-		"five LISTs open at a time":           {logs(served + throughout(tooNew, 500*ms, 0, 2*time.Minute)), "major overload client"},
-		"time-outs with no status":            {logs(served+timeouts, syncs), apart},
-		"and no audit log":                    {logs(timeouts, syncs), apart},
-		"and a server that serves none":       {logs(busy(-time.Minute, -50*second)+timeouts, syncs), joined},
-		"time-outs of writes":                 {logs(strings.ReplaceAll(timeouts, "GET", "PUT"), syncs), joined},
-		"two lines for each, three a second":  {logs(readsGivenUp(333*ms), syncs), apart},
-	}.check(t)
+	for name, c := range map[string]struct {
+		log    string
+		isLoop bool
+	}{
+		"reads that are known to have waited": {logtest.Line(0, "started") + blocks, false},
+		"two minutes":                         {served + looping(badPatch), true},
+		"less":                                {served + throughout(badPatch, 2*second, 0, 118*second), false},
+		"a pause of 30 s":                     {served + paused(30*second), true},
+		"a longer pause":                      {served + paused(30*second+ms), false},
+		"under five a second":                 {served + throughout(badPatch, 201*ms, 0, 121*second), true},
+		"over five":                           {served + throughout(badPatch, 200*ms, 0, 121*second), false},
+		"two kinds of status":                 {served + halves(otherStatus), false},
+		"two resources":                       {served + halves(otherResource), false},
+		"nothing else is served":              {looping(badPatch), false},
+		"writes that wait":                    {served + looping(slowWrite), false},
+		"LISTs that wait, no flood":           {served + looping(tooNew), true},
+		"too rare to be an incident":          {served + throughout(badPatch, 6*second, 0, 3*time.Minute), false},
+		"a lease's failures":                  {served + looping(logtest.Event{Status: 500}), false},
+		"five LISTs open at a time":           {served + throughout(tooNew, 500*ms, 0, 2*time.Minute), false},
+		"time-outs with no status":            {served + timeouts, true},
+		"and no audit log":                    {timeouts, true},
+		"and a server that serves none":       {busy(-time.Minute, -50*second) + timeouts, false},
+		"time-outs of writes":                 {strings.ReplaceAll(timeouts, "GET", "PUT"), false},
+		"two lines for each, three a second":  {readsGivenUp(333 * ms), true},
+	} {
+		said := strings.Join(describe(analyse(c.log)), " ")
+		assert.Equal(t, c.isLoop, strings.Contains(said, "while the server served others") || strings.Contains(said, "one after another"), name)
+	}
 
-	another := logtest.Event{URI: configMap, Agent: "other", Start: time.Minute, Took: 3 * second}
-	assert.Empty(t, stalls(analyse(served+looping(tooNew)+another.String())), "its waits make no stall")
+	another := logtest.Event{URI: configMap, Agent: "other", Start: 3 * time.Minute, Took: 3 * second}
+	assert.Empty(t, stalls(analyse(served+throughout(tooNew, 2*second, 0, 4*time.Minute)+another.String())), "its waits make no stall")
 }
 
 func TestALoopIsPartOfAFaultThatLastsForMostOfIt(t *testing.T) {
@@ -96,7 +98,7 @@ func TestALoopIsPartOfAFaultThatLastsForMostOfIt(t *testing.T) {
 		"for less":                       {logs(served+looping(badPatch), etcdErrors(58, second, "too many requests")), "major storage; major unknown"},
 		"time-outs beside etcd's errors": {logs(readsGivenUp(2*second) + etcdErrors(100, second, "too many requests")), "major storage"},
 		"a webhook is no such":           {logs(served + looping(hook) + looping(badPatch)), "major webhook webhook; major unknown"},
-		"a fault at another time":        {logs(served+throughout(badPatch, 20*second, 0, 2*time.Minute)+throughout(badPatch, 100*ms, second, 2*second), slowSyncAt(time.Minute)), "major unknown; major etcd_slow_disk etcd_member"},
+		"a fault at another time":        {logs(served+throughout(badPatch, 20*second, 0, 2*time.Minute)+throughout(badPatch, 100*ms, second, 2*second), slowSyncAt(time.Minute)), "major unknown; minor etcd_slow_disk etcd_member"},
 		"a webhook's failures lengthen no loop": {
 			logs(served+looping(hook)+throughout(logtest.Event{URI: configMap, Status: 500}, second, 10*second, 20*second), slowSyncAt(10*second)),
 			"major webhook webhook; major etcd_slow_disk etcd_member",
@@ -126,47 +128,37 @@ func TestALongFailingWebhookExplainsNothingElse(t *testing.T) {
 	writesWait := logtest.Print(logtest.Crowd(3, 0, 5*second)...)
 	writesWait = strings.ReplaceAll(writesWait, "GuaranteedUpdate etcd3", "something")
 	scenarios{
-		"a loss, under a minute":  {beside(down(configMap, -20*second, 38*second)), "critical webhook webhook lost"},
-		"a loss, a minute":        {beside(down(configMap, -20*second, 40*second)), "major webhook webhook; critical unknown lost"},
-		"it fails a lease too":    {beside(down(configMap, -20*second, 40*second) + down(logtest.LeasePath("a", "other"), 0, 2*second)), "critical webhook webhook lost"},
-		"a holder's pause":        {logs(down(configMap, -20*second, 40*second) + busy(-time.Minute, 2*time.Minute) + pauses), "major webhook webhook; minor client client"},
-		"a stall, under a minute": {logs(down(configMap, -20*second, 38*second) + writesWait), "major webhook webhook"},
-		"a stall, a minute":       {logs(down(configMap, -20*second, 40*second) + writesWait), "major webhook webhook; minor unknown"},
+		"a loss, under a minute":                 {beside(down(configMap, -20*second, 38*second)), "critical webhook webhook lost"},
+		"a loss, a minute":                       {beside(down(configMap, -20*second, 40*second)), "major webhook webhook; critical unknown lost"},
+		"it fails a lease too":                   {beside(down(configMap, -20*second, 40*second) + down(logtest.LeasePath("a", "other"), 0, 2*second)), "critical webhook webhook lost"},
+		"a holder's pause":                       {logs(down(configMap, -20*second, 40*second) + busy(-time.Minute, 2*time.Minute) + pauses), "major webhook webhook; minor client client"},
+		"a stall, which no quick failure brings": {logs(down(configMap, -20*second, 40*second) + writesWait), "major webhook webhook; minor unknown"},
 	}.check(t)
 }
 
 func TestLiveKeepsALoopApartFromFaults(t *testing.T) {
-	logs := replay{}
-	logs.add(logtest.Decode(busy(0, 12*time.Minute)+throughout(badPatch, 2*second, 0, 12*time.Minute)), "cp-1", "audit")
+	logs := logtest.Replay{}
+	logs.Add(logtest.Decode(busy(0, 12*time.Minute)+throughout(badPatch, 2*second, 0, 12*time.Minute)), "cp-1", "audit")
 	var want []string
-	for at := 10 * second; at < 9*time.Minute; at += 50 * second {
-		logs.add(logtest.Decode(slowSyncAt(at)), "cp-1", "etcd")
-		want = append(want, logtest.Noon.Add(at).Format("15:04:05")+" major storage/etcd_slow_disk []")
+	for at := 10 * second; at < 9*time.Minute; at += 130 * second {
+		logs.Add(logtest.Decode(slowSyncAt(at)), "cp-1", "etcd")
+		want = append(want, logtest.Noon.Add(at).Format("15:04:05")+" minor storage/etcd_slow_disk []")
 	}
-	var faults []*incident.Incident
-	for _, i := range logs.run(func(w *watched, now time.Time) { w.Settle(now, liveWait) }).found {
-		if i.Cause.Name != incident.Unknown {
+	var faults []*explain.Incident
+	for _, i := range live(logs) {
+		if i.Cause.Name != evidence.Unknown {
 			faults = append(faults, i)
 		}
 	}
 	assert.Equal(t, want, outlines(faults))
 }
 
-func TestALoopIsTakenBackIfALateAuditLogShowsNothingServed(t *testing.T) {
-	w, now := newWatched(), logtest.Noon.Add(2*time.Minute)
-	onServer("cp-1", logtest.Decode(readsGivenUp(2*second))).Feed(w.Analyzer, now)
-	w.Settle(now, liveWait)
-	onServer("cp-1", logtest.Decode(busy(-time.Minute, -50*second))).Feed(w.Analyzer, now)
-	w.Flush()
-	require.Len(t, w.found, 1)
-	assert.Equal(t, "The logs do not show where the time went.", w.found[0].Evidence[0].Says)
-}
-
-func TestNoCutChangesTheFaultsBesideALoop(t *testing.T) {
-	const end = 40 * time.Minute
-	stalled := logtest.Print(slices.Concat(logtest.Crowd(3, time.Minute, 5*second), logtest.Crowd(3, 35*time.Minute, 5*second))...)
-	logs := replay{}
-	logs.add(logtest.Decode(busy(0, end)+throughout(badPatch, 4*second, 0, end)+stalled), "cp-1", "audit")
-	want := []string{"12:00:00 major unknown/ []", "12:01:00 minor storage/ []", "12:35:00 minor storage/ []"}
-	assert.Equal(t, want, outlines(logs.withCuts(t, 5*time.Minute)))
+func TestALoopOfHoursIsOneIncidentBesideItsFaults(t *testing.T) {
+	const end = 3 * time.Hour
+	stalled := logtest.Print(slices.Concat(logtest.Crowd(3, time.Minute, 5*second), logtest.Crowd(3, 155*time.Minute, 5*second))...)
+	found := analyse(throughout(logtest.Event{URI: configMap}, 2*second, 0, end)+throughout(badPatch, 4*second, 0, end), stalled)
+	require.Equal(t, []string{"12:00:00 major unknown/ []", "12:01:00 minor storage/etcd_unreachable []", "14:35:00 minor storage/etcd_unreachable []"}, outlines(found))
+	assert.Equal(t, 2701, found[0].Failed)
+	assert.Equal(t, []explain.ID{found[1].ID, found[2].ID}, found[0].Overlaps)
+	assert.Equal(t, []explain.ID{found[0].ID}, found[1].Overlaps)
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -25,7 +25,7 @@ func TestAHolderThatRenewsSeldomHasALongerDeadline(t *testing.T) {
 		return log
 	}
 	for name, c := range map[string]struct {
-		deadlines      incident.Deadlines
+		deadlines      lease.Deadlines
 		renewals, want string
 	}{
 		"every 10 s":          {unset, renewsEvery(10*second, 3), "likely_lost 10s default"},
@@ -36,9 +36,9 @@ func TestAHolderThatRenewsSeldomHasALongerDeadline(t *testing.T) {
 		"less often":          {unset, irregular(3) + renewsEvery(11*second, 3), "likely_lost 10s default"},
 		"in bursts":           {unset, renewsEvery(12*second, 4) + repeated(5, 12*second, logtest.Event{Start: -49 * second}), "likely_lost 10s default"},
 		"with a time-out":     {unset, sending("6s", renewsEvery(13*second, 3)), "likely_lost 12s request"},
-		"with a set deadline": {incident.Deadlines{Election: 12 * second}, renewsEvery(13*second, 3), "likely_lost 12s setting"},
+		"with a set deadline": {lease.Deadlines{Election: 12 * second}, renewsEvery(13*second, 3), "likely_lost 12s setting"},
 	} {
-		found := logtest.Analyse(c.deadlines, logtest.Decode(c.renewals+failsAtNoon))
+		found := logtest.Analyse(c.deadlines, logtest.Decode(c.renewals+failsAtNoon)).Incidents
 		assert.Equal(t, []string{c.want}, verdictsAtNoon(found), name)
 	}
 }
@@ -89,14 +89,14 @@ func TestAHolderThatWaitsOutOneRequestHasNotGivenUp(t *testing.T) {
 		"another asked in time":       {stalled(at(20*second), late, othersRead), true},
 		"it asked for another lease":  {stalled(at(20*second), late, otherLease), true},
 	} {
-		assert.Equal(t, c.isLost, slices.Contains(leasesWith(incident.LikelyLost, analyse(c.log)), "a/l"), name)
+		assert.Equal(t, c.isLost, slices.Contains(leasesWith(lease.LikelyLost, analyse(c.log)), "a/l"), name)
 	}
 
 	timedOut := busy(0, 30*second) + logtest.Event{Start: 10 * second, Took: 5 * second, Status: 504}.String()
-	assert.Equal(t, []string{"a/l"}, leasesWith(incident.LikelyLost, analyse(renewsEvery(2*second, 10)+timedOut+repeated(5, 2*second, at(15*second)))), "it gave up")
+	assert.Equal(t, []string{"a/l"}, leasesWith(lease.LikelyLost, analyse(renewsEvery(2*second, 10)+timedOut+repeated(5, 2*second, at(15*second)))), "it gave up")
 
 	node := strings.ReplaceAll(renewsEvery(10*second, 3)+logtest.Event{Start: 20 * second, Took: 25 * second}.String(), "/namespaces/a/", "/namespaces/kube-node-lease/")
-	assert.Equal(t, []string{"kube-node-lease/l"}, leasesWith(incident.LikelyLost, analyse(node)), "no one waits for a node")
+	assert.Equal(t, []string{"kube-node-lease/l"}, leasesWith(lease.LikelyLost, analyse(node)), "no one waits for a node")
 }
 
 func TestAGapJustPastTheDeadlineTakesAStandbyThatWaited(t *testing.T) {

@@ -10,13 +10,6 @@ import (
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
-func unjudgedIn(log string) []string {
-	w := newWatched()
-	logtest.Decode(log).Feed(w.Analyzer, time.Time{})
-	w.Flush()
-	return w.gaps
-}
-
 func TestAGapHasAVerdictOrIsABlindSpot(t *testing.T) {
 	const longWait = "taken after a longer wait than its deadline explains"
 	firstRead := logtest.Event{Address: "10.0.0.2", Verb: "get", Start: time.Minute}.String()
@@ -34,7 +27,7 @@ func TestAGapHasAVerdictOrIsABlindSpot(t *testing.T) {
 		"one renewal had been late":  {busy(-30*second, 90*second) + repeated(8, 2*second, logtest.Event{Start: -20 * second}) + repeated(2, 2*second, logtest.Event{Start: -2 * second}), "No one renewed it again"},
 		"the log ends soon after":    {busy(-30*second, 5*second) + held, ""},
 	} {
-		got := unjudgedIn(c.log)
+		got := analysis(c.log).Doubts
 		if c.want == "" {
 			assert.Empty(t, got, name)
 			continue
@@ -47,11 +40,9 @@ func TestAGapHasAVerdictOrIsABlindSpot(t *testing.T) {
 
 func TestAGapIsToldOnceLive(t *testing.T) {
 	w := newWatched()
-	logtest.Decode(takeover(-20*second, 50*second)).Feed(w.Analyzer, logtest.Noon)
-	for minute := range time.Duration(30) {
-		w.Settle(logtest.Noon.Add(minute*time.Minute), liveWait)
-	}
+	w.feed(logtest.Decode(takeover(-20*second, 50*second)))
+	w.wait(30 * time.Minute)
 	assert.Len(t, w.gaps, 1)
-	w.Flush()
+	w.Finish()
 	assert.Len(t, w.gaps, 1)
 }

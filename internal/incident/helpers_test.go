@@ -5,15 +5,21 @@ import (
 	"slices"
 	"time"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
 const second = time.Second
 
-var unset incident.Deadlines
+var unset lease.Deadlines
 
-func analyse(logs ...string) []*incident.Incident {
+func analyse(logs ...string) []*explain.Incident {
+	return analysis(logs...).Incidents
+}
+
+// analysis gives each text a machine of its own.
+func analysis(logs ...string) *logtest.Analysis {
 	var decoded []*logtest.Result
 	for i, log := range logs {
 		decoded = append(decoded, onServer(fmt.Sprint("server", i), logtest.Decode(log)))
@@ -31,7 +37,7 @@ func onServer(name string, log *logtest.Result) *logtest.Result {
 	return log
 }
 
-func stalls(incidents []*incident.Incident) (all []*incident.Stall) {
+func stalls(incidents []*explain.Incident) (all []*explain.Stall) {
 	for _, i := range incidents {
 		all = append(all, i.Stalls...)
 	}
@@ -39,7 +45,7 @@ func stalls(incidents []*incident.Incident) (all []*incident.Stall) {
 }
 
 // stallCauses has an entry for each stall.
-func stallCauses(incidents []*incident.Incident) (causes []string) {
+func stallCauses(incidents []*explain.Incident) (causes []string) {
 	for _, i := range incidents {
 		for range i.Stalls {
 			causes = append(causes, i.Label())
@@ -48,32 +54,29 @@ func stallCauses(incidents []*incident.Incident) (causes []string) {
 	return causes
 }
 
-func leases(incidents []*incident.Incident) (all []*incident.Lease) {
+func leases(incidents []*explain.Incident) (all []*lease.Gap) {
 	for _, i := range incidents {
-		all = append(all, i.OtherLeases...)
-		for _, s := range i.Stalls {
-			all = append(all, s.Leases...)
-		}
+		all = append(all, i.Leases...)
 	}
 	return all
 }
 
-func leasesWith(verdict string, incidents []*incident.Incident) (names []string) {
-	for _, lease := range leases(incidents) {
-		if lease.Verdict == verdict {
-			names = append(names, lease.FullName())
+func leasesWith(verdict string, incidents []*explain.Incident) (names []string) {
+	for _, g := range leases(incidents) {
+		if explain.StallVerdict(g) == verdict {
+			names = append(names, g.Lease.FullName())
 		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-func describe(incidents []*incident.Incident) (lines []string) {
+func describe(incidents []*explain.Incident) (lines []string) {
 	for _, i := range incidents {
-		lines = append(lines, fmt.Sprint(i.Period, i.Label(), i.Evidence, len(i.Stalls), len(i.Requests), incident.Failures(i.Requests)))
+		lines = append(lines, fmt.Sprint(i.ID, i.Period, i.Label(), i.Evidence, len(i.Stalls), i.Requests, i.Failed))
 	}
-	for _, lease := range leases(incidents) {
-		lines = append(lines, fmt.Sprint(lease.Name, lease.Verdict, lease.Duration()))
+	for _, g := range leases(incidents) {
+		lines = append(lines, fmt.Sprint(g.Lease.Name, g.Verdict(), g.Duration()))
 	}
 	return lines
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -78,25 +78,18 @@ func TestWhoIsKnownToBeAStandby(t *testing.T) {
 	}{
 		"only read it for 14 s":           {reads(-14*second, 0), true},
 		"only read it for less":           {reads(-14*second+ms, 0), false},
-		"only read it 895 s before":       {reads(-895*second, -881*second), true},
-		"only read it sooner":             {reads(-895*second-ms, -881*second-ms), false},
+		"only read it 900 s before":       {reads(-900*second, -886*second), true},
+		"only read it sooner":             {reads(-900*second-ms, -886*second-ms), false},
 		"only reads it later":             {reads(16*second, 30*second), false},
 		"in a log of slow requests alone": {repeated(15, 2*second, logtest.Event{Verb: "get", Start: -30 * second, Took: second}), false},
 		"read and renewed it":             {reads(-14*second, 0) + renewal("10.0.0.1", -2*second), false},
-		"another renewed it 895 s before": {renewal("10.0.0.2", -895*second), true},
-		"another renewed it sooner":       {renewal("10.0.0.2", -895*second-ms), false},
+		"another renewed it 900 s before": {renewal("10.0.0.2", -900*second), true},
+		"another renewed it sooner":       {renewal("10.0.0.2", -900*second-ms), false},
 		"another renews it only later":    {renewal("10.0.0.2", time.Minute), false},
 	} {
 		found := analyse(c.before + failing)
 		assert.Equal(t, c.isStandby, len(leases(found)) == 0, name)
-		assert.Equal(t, c.isStandby, len(leasesWith(incident.LikelyLost, found)) == 0, name)
-	}
-}
-
-func TestASilentHolderGetsNoDeadlineThatTheLogsCannotShow(t *testing.T) {
-	found := analyse(takeover(-20*second, 17*second))
-	if assert.Len(t, found, 1) {
-		assert.Contains(t, found[0].Advice[len(found[0].Advice)-1], "The logs do not show by how much.")
+		assert.Equal(t, c.isStandby, len(leasesWith(lease.LikelyLost, found)) == 0, name)
 	}
 }
 

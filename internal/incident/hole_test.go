@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -30,7 +30,7 @@ func TestAHolderMayHaveRenewedAllThroughAHole(t *testing.T) {
 		"a shorter hole":             {logs(renewed + failsAt(10*second-ms)), true},
 		"a log that was not busy":    {logs(renewedUntilNoon(10*second-ms) + failsAt(10*second)), true},
 	} {
-		assert.Equal(t, c.isLost, len(leasesWith(incident.LikelyLost, analyse(c.logs...))) > 0, name)
+		assert.Equal(t, c.isLost, len(leasesWith(lease.LikelyLost, analyse(c.logs...))) > 0, name)
 	}
 }
 

@@ -2,178 +2,182 @@ package incident_test
 
 import (
 	"fmt"
-	"maps"
-	"path"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"go.opentelemetry.io/collector/pdata/pcommon"
-	"go.opentelemetry.io/collector/pdata/plog"
-	"go.opentelemetry.io/collector/pdata/ptrace"
+	"github.com/stretchr/testify/require"
 
-	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
 	"github.com/klogtrace/klogtrace/internal/incident"
-	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
-	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
-const liveWait = 20 * second
-
-var recordings = []string{"v1.29-default", "v1.33-default", "v1.34-verbose", "v1.33-upkeep"}
-
-// replay holds what a cluster's logs printed in each second of Unix time.
-type replay map[int64][]*logtest.Result
-
-func replayOf(t *testing.T, recording, witness string) replay {
-	t.Helper()
-	r := replay{}
-	for _, name := range logtest.Glob(t, "lab/"+recording+"/logs/*/"+witness+".log.gz") {
-		log := logtest.Run{Clock: wallclock.Settings{Year: 2026}}.Decode(logtest.Read(t, name))
-		r.add(log, path.Base(path.Dir(name)), strings.TrimSuffix(path.Base(name), ".log.gz"))
-	}
-	return r
-}
-
-func (r replay) add(log *logtest.Result, node, program string) {
-	if program == "audit" {
-		program = "kube-apiserver"
-	}
-	pieces := map[int64]*logtest.Result{}
-	pieceAt := func(at pcommon.Timestamp) *logtest.Result {
-		unix := at.AsTime().Unix()
-		if pieces[unix] != nil {
-			return pieces[unix]
-		}
-		piece := &logtest.Result{Logs: plog.NewLogs(), Traces: ptrace.NewTraces()}
-		records, spans := piece.Logs.ResourceLogs().AppendEmpty(), piece.Traces.ResourceSpans().AppendEmpty()
-		records.ScopeLogs().AppendEmpty()
-		spans.ScopeSpans().AppendEmpty()
-		records.Resource().Attributes().PutStr(attr.HostName, node)
-		records.Resource().Attributes().PutStr(attr.ServiceName, program)
-		records.Resource().CopyTo(spans.Resource())
-		pieces[unix], r[unix] = piece, append(r[unix], piece)
-		return piece
-	}
-	for _, group := range log.Logs.ResourceLogs().All() {
-		for _, record := range group.ScopeLogs().At(0).LogRecords().All() {
-			if record.Timestamp() != 0 {
-				record.CopyTo(pieceAt(record.Timestamp()).Logs.ResourceLogs().At(0).ScopeLogs().At(0).LogRecords().AppendEmpty())
-			}
-		}
-	}
-	for _, group := range log.Traces.ResourceSpans().All() {
-		// A block is printed whole, when its root ends.
-		printed := map[pcommon.SpanID]pcommon.Timestamp{}
-		for _, span := range group.ScopeSpans().At(0).Spans().All() {
-			printed[span.SpanID()] = max(span.EndTimestamp(), printed[span.ParentSpanID()])
-			span.CopyTo(pieceAt(printed[span.SpanID()]).Traces.ResourceSpans().At(0).ScopeSpans().At(0).Spans().AppendEmpty())
-		}
-	}
-}
-
-// run feeds the logs second by second, and calls tick after each.
-func (r replay) run(tick func(*watched, time.Time)) *watched {
-	w, seconds := newWatched(), slices.Sorted(maps.Keys(r))
-	for unix := seconds[0]; unix <= seconds[len(seconds)-1]; unix++ {
-		now := time.Unix(unix+1, 0)
-		for _, piece := range r[unix] {
-			piece.Feed(w.Analyzer, now)
-		}
-		tick(w, now)
-	}
-	w.Flush()
-	return w
-}
-
-// outlines has a line for each incident, in order of time.
-// It leaves out the end: live, a silent node is reported before it comes back.
-func outlines(incidents []*incident.Incident) (lines []string) {
-	slices.SortStableFunc(incidents, func(a, b *incident.Incident) int { return a.Start.Compare(b.Start) })
-	for _, i := range incidents {
-		var lost []string
-		for _, l := range i.Leases {
-			if l.IsLost() {
-				lost = append(lost, l.Name)
-			}
-		}
-		slices.Sort(lost)
-		lines = append(lines, fmt.Sprint(i.Start.Format("15:04:05 "), i.Severity, " ", i.Cause.Name, "/", i.Cause.Reason, " ", lost))
+// withIDs leaves out the start. Where that is a guess, a line that comes later can improve it.
+func withIDs(incidents []*explain.Incident) []string {
+	lines := outlines(incidents)
+	for n, i := range incidents {
+		lines[n] = fmt.Sprint(i.ID, lines[n][len(time.TimeOnly):], " ", i.End, " ", i.Requests, " ", i.Culprits)
 	}
 	return lines
 }
 
-func TestLiveFindsWhatFlushAloneFinds(t *testing.T) {
+func TestLiveFindsWhatSavedFindsIDForID(t *testing.T) {
 	for _, recording := range recordings {
-		for input, witness := range map[string]string{"every log": "*", "audit": "audit"} {
-			t.Run(recording+"/"+input, func(t *testing.T) {
-				logs := replayOf(t, recording, witness)
-				want := outlines(logs.run(func(*watched, time.Time) {}).found)
-				got := outlines(logs.run(func(w *watched, now time.Time) { w.Settle(now, liveWait) }).found)
-				assert.Equal(t, want, got)
-				isUpkeep, said := recording == "v1.33-upkeep", strings.Join(got, "\n")
-				assert.Equal(t, !isUpkeep, strings.Contains(said, incident.Critical))
-				if isUpkeep {
-					assert.NotContains(t, said, incident.Major)
-				}
-			})
+		for _, witness := range []string{"*", "audit", "kube-apiserver"} {
+			logs := logtest.ReplayOf(t, recording, witness)
+			assert.ElementsMatch(t, withIDs(saved(logs)), withIDs(live(logs)), "%s, %s", recording, witness)
 		}
+	}
+}
+
+func TestSmallLogsWaitForTheAuditLogToCatchUp(t *testing.T) {
+	for _, recording := range recordings {
+		w := newWatched()
+		w.feed(logtest.ReplayOf(t, recording, "[^a]*").Pieces()...)
+		w.play(logtest.ReplayOf(t, recording, "audit"), 15)
+		w.wait(time.Minute)
+		w.Finish()
+		assert.ElementsMatch(t, withIDs(saved(logtest.ReplayOf(t, recording, "*"))), withIDs(w.found()), recording)
+		assert.Empty(t, w.bounds, recording)
 	}
 }
 
 func TestLiveFindsAFreezeOfSeveralMinutes(t *testing.T) {
-	const froze, woke = time.Minute, 7 * time.Minute
-	w := newWatched()
-	for at := time.Duration(0); at < woke+time.Hour; at += second {
-		now := logtest.Noon.Add(at)
-		fact := incident.Fact{Period: incident.Instant(now)}
-		e := &incident.Evidence{Source: incident.Source{ID: "a", Name: "a", Program: "kube-apiserver"}, Audited: fact.Period}
-		if at == woke {
-			e.Requests = []*incident.Request{{Fact: fact, Seen: incident.AsTimeoutLine, Failure: "timed out", Abandoned: true}}
-		}
-		if at <= froze || at >= woke {
-			e.Pulses = []incident.Pulse{{Fact: fact, Served: true}}
-			w.Add(e, now)
-		}
-		w.Settle(now, liveWait)
-	}
-	assert.Equal(t, []string{"12:01:00 major server/server_frozen []"}, outlines(w.found))
+	left := logtest.Event{URI: configMap, Start: 7 * time.Minute, Status: 504, Message: "Timeout: request did not complete"}
+	logs := logtest.Replay{}
+	logs.Add(logtest.Decode(busy(0, time.Minute)+left.String()+busy(7*time.Minute, 8*time.Minute)), "cp-1", "audit")
+	assert.Equal(t, []string{"12:01:00 major server/server_frozen []"}, outlines(live(logs)))
 }
 
-func TestLargeIncidentIsNotAnalysedAtEveryTick(t *testing.T) {
-	w := newWatched()
-	for i := range 40_000 {
-		w.add("a", 0, strconv.Itoa(i%3))
+// toldAfter returns how long an incident that ends at Noon waits. each is called every second, to feed another file.
+func (w *watched) toldAfter(each func(passed time.Duration)) (passed time.Duration) {
+	w.feed(logtest.Decode(logtest.Print(logtest.Crowd(3, -second, second)...)))
+	for ; len(w.told) == 0 && passed < time.Hour; passed += second {
+		each(passed)
+		w.wait(second)
 	}
-	quiet := logtest.Noon.Add(10*second + liveWait)
-	w.Settle(quiet.Add(-second), liveWait)
-	w.Settle(quiet, liveWait)
-	assert.Empty(t, w.found)
-	w.Settle(quiet.Add(second), liveWait)
-	assert.Len(t, w.found, 1)
+	return passed
 }
 
-// go test -run '^$' -bench Settle ./internal/incident
-func BenchmarkSettleWith5000Nodes(b *testing.B) {
+// read says that a file has been read over a time, which counts from Noon.
+func (w *watched) read(cluster, file string, from, to time.Duration) {
+	b := &evidence.Batch{Source: evidence.Source{ID: "b", Cluster: cluster, Program: "kube-apiserver"}, File: file, Records: 1}
+	b.Stamped[evidence.InHeader] = evidence.Between(logtest.Noon.Add(from), logtest.Noon.Add(to))
+	w.Add(b, w.clock)
+}
+
+func TestHowLongAnIncidentWaitsForAnotherFile(t *testing.T) {
+	const day = 24 * time.Hour
+	for name, c := range map[string]struct {
+		cluster string
+		// The file is read from start on, a step in each second, and no more after end.
+		start, step, end time.Duration
+		want             time.Duration
+		isSaid           bool
+	}{
+		"none":                            {want: liveWait},
+		"only behind, as in another zone": {start: -time.Hour, step: second, end: day, want: liveWait},
+		"until it is past":                {start: -10 * time.Minute, step: 10 * second, end: day, want: time.Minute + liveWait},
+		"that is past it already":         {start: time.Minute, step: time.Minute, end: day, want: liveWait},
+		"20 s after it ends":              {start: -time.Hour, step: time.Minute, end: -50 * time.Minute, want: 30*second + liveWait},
+		"of another cluster":              {cluster: "another", start: -day, step: time.Minute, end: day, want: liveWait},
+		"five minutes at most":            {start: -day, step: time.Minute, end: day, want: 5*time.Minute + liveWait, isSaid: true},
+	} {
+		w := newWatched()
+		got := w.toldAfter(func(passed time.Duration) {
+			if reached := c.start + passed/second*c.step; reached < c.end {
+				w.read(c.cluster, "audit.log", reached, reached+c.step)
+			}
+		})
+		assert.InDelta(t, c.want.Seconds(), got.Seconds(), 4, name)
+		assert.Equal(t, c.isSaid, slices.Contains(w.bounds, "backlog"), name)
+	}
+}
+
+func TestAFileThatIsContinuedHasEnded(t *testing.T) {
+	for gap, want := range map[time.Duration]time.Duration{2 * time.Minute: 11 * second, 2*time.Minute + second: 30 * second} {
+		w := newWatched()
+		got := w.toldAfter(func(passed time.Duration) {
+			switch {
+			case passed <= 10*second:
+				w.read("", "rotated.log", 60*passed-12*time.Minute, 60*passed-11*time.Minute)
+			case passed == 11*second:
+				w.read("", "audit.log", gap-time.Minute, gap)
+			}
+		})
+		assert.InDelta(t, (want + liveWait).Seconds(), got.Seconds(), 4, gap)
+	}
+}
+
+func TestEvidenceThatFillsTheMemoryIsJudgedAndThatIsSaidIfItsLogWasAhead(t *testing.T) {
+	var stalls []logtest.Request
+	for n := range time.Duration(200) {
+		stalls = append(stalls, logtest.Crowd(3, n*10*time.Minute, second)...)
+	}
+	w := holding(100 << 10)
+	w.feed(logtest.Decode(logtest.Print(stalls...)))
+	assert.Empty(t, w.bounds)
+	w.read("", "audit.log", -time.Hour, 0)
+	assert.Equal(t, []string{"backlog"}, w.bounds)
+	w.Finish()
+	assert.Len(t, w.told, 200)
+}
+
+func TestAnIncidentThatGoesOnIsToldAfterFiveMinutesAndStaysOne(t *testing.T) {
+	w := newWatched()
+	for at := time.Duration(0); at < 2*time.Hour; at += 5 * second {
+		w.feed(logtest.Decode(logtest.Print(logtest.Crowd(2, at, 10*second)...)))
+		w.wait(5 * second)
+		if at == 4*time.Minute || at == 6*time.Minute {
+			assert.Len(t, w.told, int(at/(5*time.Minute)), at)
+		}
+	}
+	w.Finish()
+	require.Len(t, w.told, 1)
+	assert.Equal(t, 2*1440, w.found()[0].Requests)
+	assert.Empty(t, w.bounds)
+}
+
+func TestWritersAreBounded(t *testing.T) {
+	w := newWatched()
+	add := func(n int) {
+		w.clock = w.clock.Add(ms)
+		r := &evidence.Request{Seen: evidence.AsBlock, Target: apipath.Lease("a", "l"), Failure: "timed out"}
+		r.Period = evidence.Between(w.clock.Add(-10*second), w.clock)
+		w.Add(&evidence.Batch{Source: evidence.Source{ID: strconv.Itoa(n), Cluster: strconv.Itoa(n), Program: "kube-apiserver"}, Requests: []*evidence.Request{r}}, w.clock)
+	}
+	for n := range incident.MaxWriters {
+		add(n)
+	}
+	require.Empty(t, w.bounds)
+	add(incident.MaxWriters)
+	writers, _ := w.Load()
+	assert.Equal(t, 12_288+1, writers)
+	assert.Len(t, w.told, 4096, "a server that is let go has its incidents reported")
+	assert.Equal(t, []string{"writers"}, w.bounds)
+}
+
+// go test -run '^$' -bench Tick ./internal/incident
+func BenchmarkTickWith5000Nodes(b *testing.B) {
 	const nodes, period = 5000, 10
 	w, seconds := newWatched(), 0
 	tick := func() {
-		now := logtest.Noon.Add(time.Duration(seconds) * second)
-		e := &incident.Evidence{Source: incident.Source{ID: "a", Program: "kube-apiserver"}, Audited: incident.Instant(now)}
+		batch := &evidence.Batch{Source: evidence.Source{ID: "a", Program: "kube-apiserver"}}
+		batch.Stamped[evidence.InEvent] = evidence.Instant(w.clock)
 		for node := seconds % period; node < nodes; node += period {
 			name := strconv.Itoa(node)
-			e.Pulses = append(e.Pulses, incident.Pulse{
-				Fact: incident.Fact{Period: e.Audited}, Served: true, Renews: true,
-				Lease: apipath.Lease("kube-node-lease", name), Client: incident.Client{Program: "kubelet", Address: name},
+			batch.Pulses = append(batch.Pulses, evidence.Pulse{
+				Fact: evidence.Fact{Period: batch.Audited()}, Served: true, Renews: true,
+				Lease: apipath.Lease("kube-node-lease", name), Client: evidence.Client{Program: "kubelet", Address: name},
 			})
 		}
-		w.Add(e, now)
-		w.Settle(now, liveWait)
+		w.Add(batch, w.clock)
+		w.wait(second)
 		seconds++
 	}
 	for range 2 * period {
@@ -182,21 +186,5 @@ func BenchmarkSettleWith5000Nodes(b *testing.B) {
 	for b.Loop() {
 		tick()
 	}
-	assert.Empty(b, w.found)
-}
-
-// A gateway analyses each cluster again for as long as its stall goes on.
-func BenchmarkSettleInAStall(b *testing.B) {
-	sample := logtest.Decode(logtest.Unflatten(logtest.Read(b, logtest.StallSample)))
-	w := newWatched()
-	evidence := fromotlp.Spans(sample.Traces.ResourceSpans().At(0), fromotlp.Keep{})
-	w.Add(evidence, logtest.Noon)
-	w.Add(fromotlp.Records(sample.Logs.ResourceLogs().At(0), fromotlp.Keep{}), logtest.Noon)
-	more := &incident.Evidence{Source: evidence.Source, Pulses: []incident.Pulse{{Fact: incident.Fact{Period: evidence.Logged}}}}
-	b.ReportAllocs()
-	for b.Loop() {
-		w.Add(more, logtest.Noon)
-		w.Settle(logtest.Noon, liveWait)
-	}
-	assert.Empty(b, w.found)
+	assert.Empty(b, w.told)
 }

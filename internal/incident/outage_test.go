@@ -63,5 +63,5 @@ func TestWhatAServerDeniesAsItStartsAgainBelongsToTheRestart(t *testing.T) {
 	found := analyse(crashes + denied)
 	require.Len(t, found, 1)
 	assert.Equal(t, "server_restart", found[0].Cause.Reason)
-	assert.Len(t, found[0].Requests, 6)
+	assert.Equal(t, 6, found[0].Requests)
 }

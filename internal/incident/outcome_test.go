@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -28,23 +27,12 @@ func TestUnwatchedTime(t *testing.T) {
 		"only etcd":          {"", etcdLine(0, "ready", ""), "No log of kube-apiserver"},
 		"nothing":            {"", "", "No line has a time"},
 	} {
-		a := incident.NewAnalyzer(incident.Options{})
 		if c.audit != "" {
-			logtest.Decode(election+c.audit).Feed(a, time.Time{})
+			c.audit = election + c.audit
 		}
-		logtest.Decode(c.etcd).Feed(a, time.Time{})
-		a.Flush()
-		got := strings.Join(a.Unwatched(), " ")
+		got := strings.Join(logtest.Analyse(unset, logtest.Decode(c.audit), logtest.Decode(c.etcd)).Unwatched, " ")
 		assert.Equal(t, c.want == "", got == "", "%s: %s", name, got)
 		assert.Contains(t, got, c.want, name)
-	}
-}
-
-func TestWhatCameBeforeIsToldForFiveMinutes(t *testing.T) {
-	for ago, want := range map[time.Duration]int{2*second - ms: 0, 2 * second: 1, 5 * time.Minute: 1, 5*time.Minute + ms: 0} {
-		found := analyse(etcdErrors(5, second, "too many requests"), etcdLine(-ago, "received signal; shutting down", ""))
-		require.Len(t, found, 1)
-		assert.Len(t, found[0].Before, want, ago)
 	}
 }
 
@@ -59,8 +47,13 @@ func TestAClaimCitesFiveLinesFromFirstToLast(t *testing.T) {
 }
 
 func TestARequestLogHasNoPolicyToBlame(t *testing.T) {
-	w := newWatched()
-	logtest.Decode(servedLine(0, second, "holder/v1", logtest.LeasePath("a", "l"), 200)).Feed(w.Analyzer, time.Time{})
-	w.Flush()
-	assert.Empty(t, w.Unseen())
+	assert.Empty(t, analysis(servedLine(0, second, "holder/v1", logtest.LeasePath("a", "l"), 200)).Unseen)
+}
+
+func TestWhatIsUnwatched(t *testing.T) {
+	blocks, none := logtest.Print(logtest.Crowd(1, 0, second)...), logtest.Line(0, "started")
+	assert.Empty(t, analysis(blocks).Unwatched)
+	assert.Empty(t, analysis(servedLine(0, time.Millisecond, "a", "/api/v1/nodes/n", 200)).Unwatched)
+	assert.Contains(t, analysis(blocks, none).Unwatched[0], " server1, ")
+	assert.Contains(t, analysis("hello\n").Unwatched[0], "No line has a time")
 }

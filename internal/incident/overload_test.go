@@ -35,13 +35,3 @@ func TestFloods(t *testing.T) {
 		"under five open": {lists(20, 320*ms), ""},
 	}.check(t)
 }
-
-func TestAStraySlowSyncDoesNotExplainALongOverload(t *testing.T) {
-	refused := busy(-30*second, 60*second) + repeated(21, second, logtest.Event{URI: configMap, Status: 429})
-	sync := func(took string) string { return etcdLine(10*second, "slow fdatasync", `,"took":"`+took+`"`) }
-	scenarios{
-		"under a tenth of it":   {logs(refused, sync("1.999s")), "major overload client"},
-		"a tenth of it":         {logs(refused, sync("2s")), "major etcd_slow_disk etcd_member"},
-		"beside errors of etcd": {logs(refused, sync("1.999s"), etcdErrors(5, second, "too many requests")), "major etcd_slow_disk etcd_member"},
-	}.check(t)
-}

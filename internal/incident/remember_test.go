@@ -8,7 +8,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
@@ -26,13 +28,13 @@ func electorFails(at time.Duration, timeout string) string {
 	return logtest.Line(at, `error retrieving resource lock a/l: Get "https://10.0.0.1%s?timeout=%s": context deadline exceeded`, logtest.LeasePath("a", "l"), timeout)
 }
 
-func verdictsAtNoon(incidents []*incident.Incident) (verdicts []string) {
+func verdictsAtNoon(incidents []*explain.Incident) (verdicts []string) {
 	for _, i := range incidents {
 		if i.End.Before(logtest.Noon) || i.Start.After(logtest.Noon.Add(time.Minute)) {
 			continue
 		}
 		for _, l := range i.Leases {
-			verdicts = append(verdicts, fmt.Sprint(l.Verdict, " ", l.Deadline.Length, " ", l.Deadline.Source))
+			verdicts = append(verdicts, fmt.Sprint(l.Verdict(), " ", l.Deadline.Length, " ", l.Deadline.Source))
 		}
 	}
 	return verdicts
@@ -48,13 +50,12 @@ func TestADeadlineOutlastsTheLinesThatShowedIt(t *testing.T) {
 		"a deadline that rose": {showsTimeout(-long, "4s") + showsTimeout(-long+10*second, "53.5s"), "at_risk 1m47s request"},
 		"another lease's line": {timeoutLines(-long, "PUT", logtest.LeasePath("a", "other"), "?timeout=53.5s"), "likely_lost 10s default"},
 	} {
-		logs := replay{}
-		logs.add(logtest.Decode(c.earlier), "cp-1", "kube-apiserver")
-		logs.add(logtest.Decode(failsAtNoon), "cp-2", "kube-apiserver")
-		for way, found := range map[string][]*incident.Incident{
-			"whole": logs.run(func(*watched, time.Time) {}).found,
-			"live":  logs.run(func(w *watched, now time.Time) { w.Settle(now, liveWait) }).found,
-			"cut":   logs.withCuts(t, time.Minute),
+		logs := logtest.Replay{}
+		logs.Add(logtest.Decode(c.earlier), "cp-1", "kube-apiserver")
+		logs.Add(logtest.Decode(failsAtNoon), "cp-2", "kube-apiserver")
+		for way, found := range map[string][]*explain.Incident{
+			"whole": saved(logs),
+			"live":  live(logs),
 		} {
 			assert.Equal(t, []string{c.want}, verdictsAtNoon(found), "%s, %s", name, way)
 		}
@@ -63,67 +64,39 @@ func TestADeadlineOutlastsTheLinesThatShowedIt(t *testing.T) {
 
 func TestTheLatestDeadlineCounts(t *testing.T) {
 	for _, changed := range []time.Duration{-time.Hour, -10 * second} {
-		logs := replay{}
-		logs.add(logtest.Decode(showsTimeout(-2*time.Hour, "53.5s")+showsTimeout(changed, "4s")+failsAtNoon), "cp-1", "kube-apiserver")
-		live := logs.run(func(w *watched, now time.Time) { w.Settle(now, liveWait) })
-		assert.Equal(t, []string{"likely_lost 8s request"}, verdictsAtNoon(live.found), changed)
+		logs := logtest.Replay{}
+		logs.Add(logtest.Decode(showsTimeout(-2*time.Hour, "53.5s")+showsTimeout(changed, "4s")+failsAtNoon), "cp-1", "kube-apiserver")
+		live := live(logs)
+		assert.Equal(t, []string{"likely_lost 8s request"}, verdictsAtNoon(live), changed)
 	}
 }
 
-// showTimeouts gives two renewals of each lease, two hours before Noon, and lets them go.
-func (w *watched) showTimeouts(cluster string, leases ...apipath.Target) {
-	at := incident.Instant(logtest.Noon.Add(-2 * time.Hour))
-	e := &incident.Evidence{Source: incident.Source{ID: "earlier", Cluster: cluster}, Audited: at}
-	for _, lease := range leases {
-		first := incident.Pulse{Fact: incident.Fact{Period: at}, Renews: true, Lease: lease, Timeout: time.Minute}
-		next := first
-		next.Period = incident.Instant(at.End.Add(second))
-		e.Pulses = append(e.Pulses, first, next)
+func TestADeadlineIsThatOfOneClusterAndOver100000AreForgotten(t *testing.T) {
+	forgotten := 0
+	timeouts := lease.Timeouts{Full: func() { forgotten++ }}
+	show := func(name string) {
+		timeouts.NoteSign("one", &evidence.Sign{Fact: evidence.Fact{Period: evidence.Instant(logtest.Noon)}, Lease: apipath.Lease("a", name), Timeout: time.Minute})
 	}
-	w.Add(e, time.Time{})
-	w.Flush()
-}
-
-// failOn gives failsAtNoon as the log of a server, and returns its verdicts.
-func (w *watched) failOn(server string) []string {
-	w.found = nil
-	onServer(server, logtest.Decode(failsAtNoon)).Feed(w.Analyzer, time.Time{})
-	w.Flush()
-	return verdictsAtNoon(w.found)
-}
-
-func TestADeadlineIsThatOfOneCluster(t *testing.T) {
-	w := newWatched()
-	w.showTimeouts("another", apipath.Lease("a", "l"))
-	assert.Equal(t, []string{"likely_lost 10s default"}, w.failOn("cp-1"))
-}
-
-func TestOver100000DeadlinesAreForgottenAndThatIsSaid(t *testing.T) {
-	w := newWatched()
-	leases := []apipath.Target{apipath.Lease("a", "l")}
-	node := timeoutLines(-3*time.Hour, "PUT", logtest.LeasePath(apipath.NodeLeaseNamespace, "takes-no-room"), "?timeout=10s")
-	logtest.Decode(node).Feed(w.Analyzer, time.Time{})
-	for n := range 100_000 - 1 {
-		leases = append(leases, apipath.Lease("b", fmt.Sprint(n)))
+	deadlineIn := func(cluster string) time.Duration {
+		rules := lease.Rules{Cluster: cluster, Timeouts: &timeouts}
+		return rules.Deadline(apipath.Lease("a", "0"), logtest.Noon).Length
 	}
-	for some := range slices.Chunk(leases, 50_000) {
-		w.showTimeouts("", some...)
+	for n := range 100_000 {
+		show(fmt.Sprint(n))
 	}
-	assert.Equal(t, []string{"at_risk 2m0s request"}, w.failOn("cp-1"))
-	assert.Empty(t, w.bounds)
-
-	w.showTimeouts("", apipath.Lease("b", "one-more"))
-	assert.Equal(t, []string{incident.BoundDeadlines.Sentence()}, w.bounds)
-	assert.Contains(t, w.bounds[0], "Over 100000 leases")
-	assert.Equal(t, []string{"likely_lost 10s default"}, w.failOn("cp-2"))
+	assert.Equal(t, []time.Duration{2 * time.Minute, 10 * second}, []time.Duration{deadlineIn("one"), deadlineIn("another")})
+	assert.Zero(t, forgotten)
+	show("one-more")
+	assert.Equal(t, 10*second, deadlineIn("one"))
+	assert.Equal(t, 1, forgotten)
 }
 
 func TestABystandersTimeoutIsNotRemembered(t *testing.T) {
-	logs := replay{}
+	logs := logtest.Replay{}
 	monitor := sending("1m", logtest.Event{Verb: "get", Agent: "monitor", Start: -time.Minute}.String())
-	logs.add(logtest.Decode(monitor+takeover(-20*second, 17*second)), "cp-1", "audit")
-	live := logs.run(func(w *watched, now time.Time) { w.Settle(now, liveWait) })
-	assert.Equal(t, []string{"lost 10s default"}, verdictsAtNoon(live.found))
+	logs.Add(logtest.Decode(monitor+takeover(-20*second, 17*second)), "cp-1", "audit")
+	live := live(logs)
+	assert.Equal(t, []string{"lost 10s default"}, verdictsAtNoon(live))
 }
 
 func TestAPauseBesideAFaultThatWasReportedIsNotTheClients(t *testing.T) {
@@ -145,11 +118,11 @@ func TestAPauseBesideAFaultThatWasReportedIsNotTheClients(t *testing.T) {
 		"a loop":                   {audit: looping(badPatch), blames: 1},
 		"the pause of another one": {audit: otherPause(-20*second) + otherPause(30*second), blames: 2},
 	} {
-		logs := replay{}
-		logs.add(logtest.Decode(busy(-time.Minute, 5*time.Minute)+renewals+c.audit), "cp-1", "audit")
-		logs.add(logtest.Decode(c.etcd), "cp-1", "etcd")
-		whole := outlines(logs.run(func(*watched, time.Time) {}).found)
-		live := outlines(logs.run(func(w *watched, now time.Time) { w.Settle(now, liveWait) }).found)
+		logs := logtest.Replay{}
+		logs.Add(logtest.Decode(busy(-time.Minute, 5*time.Minute)+renewals+c.audit), "cp-1", "audit")
+		logs.Add(logtest.Decode(c.etcd), "cp-1", "etcd")
+		whole := outlines(saved(logs))
+		live := outlines(live(logs))
 		assert.ElementsMatch(t, whole, live, name)
 		assert.Len(t, slices.DeleteFunc(live, func(line string) bool { return line != pause }), c.blames, name)
 	}

@@ -34,7 +34,7 @@ func (all scenarios) check(t *testing.T) {
 			}
 			for _, l := range i.Leases {
 				if l.IsLost() {
-					words = append(words, l.Verdict)
+					words = append(words, l.Verdict())
 				}
 			}
 			got = append(got, strings.Join(words, " "))

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -81,10 +81,10 @@ func TestRequestLogLinesAreRequests(t *testing.T) {
 			requestLog.WriteString(strings.Replace(line, " statusStack=<", "", 1))
 		}
 	}
-	longest := slices.MaxFunc(stalls(analyse(requestLog.String())), func(a, b *incident.Stall) int { return int(a.Duration() - b.Duration()) })
+	longest := slices.MaxFunc(stalls(analyse(requestLog.String())), func(a, b *explain.Stall) int { return int(a.Duration() - b.Duration()) })
 	assert.InDelta(t, 17, longest.Duration().Seconds(), 0.5)
 	assert.False(t, longest.Estimated)
-	assert.Equal(t, 9, incident.Failures(longest.Requests))
+	assert.Equal(t, 9, longest.Failed)
 }
 
 func TestWhatIsABurst(t *testing.T) {

@@ -36,7 +36,7 @@ func TestStorageReasons(t *testing.T) {
 		"full, said once":            {logs(etcdErrors(1, second, "mvcc: database space exceeded")), "major etcd_no_space"},
 		"no leader":                  {logs(etcdErrors(5, second, "no leader")), "major etcd_unavailable"},
 		"leader changed":             {logs(etcdErrors(5, second, "leader changed")), "major etcd_leader_change"},
-		"one slow sync":              {logs(etcdLine(0, "slow fdatasync", `,"took":"2s"`)), "major etcd_slow_disk etcd_member"},
+		"one slow sync":              {logs(etcdLine(0, "slow fdatasync", `,"took":"2s"`)), "minor etcd_slow_disk etcd_member"},
 		"five applies of 1 s":        {logs(applies(5, "1s")), "minor storage"},
 		"five shorter applies":       {logs(applies(5, "999ms")), ""},
 		"four applies":               {logs(applies(4, "1s")), ""},
@@ -44,9 +44,9 @@ func TestStorageReasons(t *testing.T) {
 		"elected after 10 s":         {logs(troubled, raft(0, "lost")+raft(10*second, "elected")), "major etcd_leader_change etcd_member"},
 		"elected later":              {logs(troubled, raft(0, "lost")+raft(10*second+ms, "elected")), "major etcd_unavailable"},
 		"a member comes back":        {logs(troubled, raft(15*second, "elected")), "major storage"},
-		"syncs far apart":            {logs(sparse.String()), "major etcd_slow_disk etcd_member"},
-		"a member with half as many": {logs(syncs(4), syncs(2)), "major etcd_slow_disk etcd_member"},
-		"a member with more":         {logs(syncs(5), syncs(3)), "major etcd_slow_disk etcd_member etcd_member"},
+		"syncs far apart":            {logs(sparse.String()), "minor etcd_slow_disk etcd_member"},
+		"a member with half as many": {logs(syncs(4), syncs(2)), "minor etcd_slow_disk etcd_member"},
+		"a member with more":         {logs(syncs(5), syncs(3)), "minor etcd_slow_disk etcd_member etcd_member"},
 	}.check(t)
 }
 
@@ -82,7 +82,7 @@ func TestOnlyAWaitForEtcdShowsThatAnotherServerWasHitToo(t *testing.T) {
 		"a write in storage":      {beside(logtest.Event{URI: configMap, Annotations: inStorage}), storage},
 		"a write in a webhook":    {beside(logtest.Event{URI: configMap, Annotations: inWebhook}), unreachable},
 		"a write, no one knows":   {beside(logtest.Event{URI: configMap}), unreachable},
-		"one that is given up":    {beside(logtest.Event{URI: configMap, Status: 504, Message: "Timeout: request did not complete"}), storage},
+		"one that is given up":    {beside(logtest.Event{URI: configMap, Status: 504, Message: "Timeout: request did not complete"}), "major storage"},
 		"a lease":                 {beside(logtest.Event{}), storage},
 		"a lease in a webhook":    {beside(logtest.Event{Annotations: inWebhook}), unreachable},
 		"a LIST":                  {beside(logtest.Event{Verb: "list", URI: "/api/v1/pods", Annotations: inStorage}), unreachable},

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -39,6 +40,6 @@ func TestAWordThatStoodAloneHidesNoLaterGap(t *testing.T) {
 	found := analyse(takeover(-20*second, 17*second), gaveUpAt(-time.Hour)+gaveUpAt(12*second))
 	require.Len(t, found, 2)
 	require.Len(t, found[1].Leases, 1)
-	assert.True(t, found[1].Leases[0].Confessed)
+	assert.Equal(t, lease.GaveUp, found[1].Leases[0].Ending)
 	assert.NotEmpty(t, found[1].Leases[0].Successor)
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -26,13 +27,13 @@ func TestInjectedStallsAreFoundAndNoOthers(t *testing.T) {
 		capture := path.Base(path.Dir(table))
 		t.Run(capture, func(t *testing.T) {
 			log := logtest.Decode(logtest.Capture(t, capture))
-			incidents := logtest.Analyse(unset, log)
+			incidents := logtest.Analyse(unset, log).Incidents
 			left, causes := stalls(incidents), stallCauses(incidents)
 			all := slices.Clone(left)
 			for _, row := range logtest.Table(t, table) {
 				start, end := parseTime(t, row["start"]), parseTime(t, row["end"])
-				var found []*incident.Stall
-				left = slices.DeleteFunc(left, func(s *incident.Stall) bool {
+				var found []*explain.Stall
+				left = slices.DeleteFunc(left, func(s *explain.Stall) bool {
 					overlaps := s.Start.Before(end) && s.End.After(start)
 					if overlaps {
 						found = append(found, s)
@@ -58,8 +59,8 @@ func TestLikelyLostIsWhatRealComponentsLost(t *testing.T) {
 		for _, row := range logtest.Table(t, "captures/"+capture+"/lost.tsv") {
 			want = append(want, row["namespace"]+"/"+row["lease"])
 		}
-		findings := logtest.Analyse(unset, logtest.Decode(logtest.Capture(t, capture)))
-		assert.ElementsMatch(t, want, leasesWith(incident.LikelyLost, findings), capture)
+		findings := logtest.Analyse(unset, logtest.Decode(logtest.Capture(t, capture))).Incidents
+		assert.ElementsMatch(t, want, leasesWith(lease.LikelyLost, findings), capture)
 		for _, s := range stalls(findings) {
 			assert.Equal(t, estimated, s.Estimated, capture)
 		}
@@ -67,44 +68,42 @@ func TestLikelyLostIsWhatRealComponentsLost(t *testing.T) {
 }
 
 func TestLeaseThatWaitedOutAStallIsOnlyAtRisk(t *testing.T) {
-	findings := logtest.Analyse(unset, logtest.Decode(logtest.Capture(t, "1.34.3-electors")))
-	assert.Contains(t, leasesWith(incident.AtRisk, findings), "shop/patient-widget-operator")
+	findings := logtest.Analyse(unset, logtest.Decode(logtest.Capture(t, "1.34.3-electors"))).Incidents
+	assert.Contains(t, leasesWith(lease.AtRisk, findings), "shop/patient-widget-operator")
 }
 
 func TestSamples(t *testing.T) {
 	for _, name := range logtest.Glob(t, "samples/*.txt") {
-		findings := logtest.Analyse(unset, logtest.Decode(logtest.Read(t, name)))
+		findings := logtest.Analyse(unset, logtest.Decode(logtest.Read(t, name))).Incidents
 		if name != logtest.StallSample {
-			assert.Empty(t, leasesWith(incident.LikelyLost, findings), name)
+			assert.Empty(t, leasesWith(lease.LikelyLost, findings), name)
 			continue
 		}
-		assert.Subset(t, leasesWith(incident.LikelyLost, findings), []string{"kube-system/kube-controller-manager", "kube-system/kube-scheduler"})
-		worst := slices.MaxFunc(stalls(findings), func(a, b *incident.Stall) int { return len(a.Requests) - len(b.Requests) })
+		assert.Subset(t, leasesWith(lease.LikelyLost, findings), []string{"kube-system/kube-controller-manager", "kube-system/kube-scheduler"})
+		worst := slices.MaxFunc(stalls(findings), func(a, b *explain.Stall) int { return a.Requests - b.Requests })
 		assert.Equal(t, parseTime(t, "2026-04-07T09:43:11.816Z"), worst.Start.Truncate(time.Millisecond))
 		assert.WithinDuration(t, parseTime(t, "2026-04-07T09:43:30.075Z"), worst.End, 5*time.Millisecond)
 		assert.Equal(t, storage, stallCauses(findings)[slices.Index(stalls(findings), worst)])
-		assert.Len(t, worst.Requests, 36)
+		assert.Equal(t, 36, worst.Requests)
 	}
 }
 
 func TestSampleLosesTheSameLeasesWithoutItsBlocks(t *testing.T) {
 	log := logtest.Unflatten(logtest.Read(t, logtest.StallSample))
-	want := leasesWith(incident.LikelyLost, analyse(log))
+	want := leasesWith(lease.LikelyLost, analyse(log))
 	assert.Len(t, want, 9)
-	assert.Equal(t, want, leasesWith(incident.LikelyLost, analyse(logtest.Without(log, "Trace["))))
+	assert.Equal(t, want, leasesWith(lease.LikelyLost, analyse(logtest.Without(log, "Trace["))))
 }
 
 func TestOpeningCallsAreBlamedOnTheirWebhooks(t *testing.T) {
 	for _, capture := range []string{"1.20.3-default", "1.31.4-v2", "1.34.3-v2", "1.34.3-v2-json", "1.34.3-electors"} {
 		var blamed []string
-		a := incident.NewAnalyzer(incident.Options{Done: func(r *incident.Request) {
+		for _, r := range logtest.Analyse(unset, logtest.Decode(logtest.Capture(t, capture))).Requests {
 			if r.Phase() == "admission" {
 				name, _, _ := strings.Cut(r.Webhook, ".")
 				blamed = append(blamed, name)
 			}
-		}})
-		logtest.Decode(logtest.Capture(t, capture)).Feed(a, time.Time{})
-		a.Flush()
+		}
 		assert.ElementsMatch(t, []string{"slow", "deny", "hang"}, blamed, capture)
 	}
 }

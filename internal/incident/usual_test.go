@@ -10,7 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -43,18 +44,16 @@ func TestAWebhookThatHangsAllDayIsNotBlamedForALease(t *testing.T) {
 	first.Start = -56 * second
 	read := logtest.Event{Verb: "get", URI: named.URI, Start: -40 * second, Took: second}
 	for name, c := range map[string]struct{ beside, want string }{
-		"it has hung for a minute":       {hanging("hook.test", 4*second, -50*second, 10*second), unknown},
-		"for less":                       {hanging("hook.test", 2*second, -48*second, 10*second), blamed},
-		"it is called once a minute":     {hanging("hook.test", time.Minute, -50*second, 10*second), unknown},
-		"less often":                     {hanging("hook.test", time.Minute+ms, -50*second-ms, 10*second), blamed},
-		"it has held up another lease":   {hanging("hook.test", 4*second, -50*second, 10*second) + named.String(), blamed},
-		"that was its first call":        {hanging("hook.test", second, 6*second, 6*second) + first.String(), blamed},
-		"a standby's read is slow":       {hanging("hook.test", 4*second, -50*second, 10*second) + read.String(), unknown},
-		"another webhook did that":       {hanging("other.test", 4*second, -50*second, 10*second) + named.String(), unknown},
-		"another hangs only now":         {hanging("other.test", second, -50*second, 15*second) + hanging("hook.test", 5*second, 10*second, 15*second), blamed},
-		"no renewal passed it":           {hanging("hook.test", 4*second, 10*second, 90*second), blamed},
-		"one passed its last calls only": {hanging("hook.test", 4*second, 10*second, 90*second) + renewing(61*second, 100*second), blamed},
-		"one passed while it hung":       {hanging("hook.test", 4*second, 10*second, 90*second) + renewing(60*second, 100*second), unknown},
+		"it has hung for a minute":          {hanging("hook.test", 4*second, -50*second, 10*second), unknown},
+		"for less":                          {hanging("hook.test", 2*second, -48*second, 10*second), blamed},
+		"it is called once a minute":        {hanging("hook.test", time.Minute, -50*second, 10*second), unknown},
+		"less often":                        {hanging("hook.test", 71*second, -61*second, 10*second), blamed},
+		"it has held up another lease":      {hanging("hook.test", 4*second, -50*second, 10*second) + named.String(), blamed},
+		"that was its first call":           {hanging("hook.test", second, 6*second, 6*second) + first.String(), blamed},
+		"a standby's read is slow":          {hanging("hook.test", 4*second, -50*second, 10*second) + read.String(), unknown},
+		"another webhook did that":          {hanging("other.test", 4*second, -50*second, 10*second) + named.String(), unknown},
+		"another hangs only now":            {hanging("other.test", second, -50*second, 15*second) + hanging("hook.test", 5*second, 10*second, 15*second), blamed},
+		"it began with the loss, and lasts": {hanging("hook.test", 4*second, 10*second, 90*second), blamed},
 	} {
 		assert.Equal(t, []string{c.want}, causeOfLoss(lost+c.beside), name)
 	}
@@ -110,12 +109,12 @@ func TestAWebhookThatFailsNowAndThenAllDayTakesNoLoss(t *testing.T) {
 }
 
 func TestLiveRemembersHowLongAWebhookHasFailed(t *testing.T) {
-	for uri, want := range map[string]string{configMap: incident.Unknown, logtest.LeasePath("a", "other"): "webhook"} {
-		logs := replay{}
-		logs.add(logtest.Decode(lossBesideWebhook()+webhookDown(uri, second, -60*second, -55*second)), "cp-1", "audit")
-		logs.add(logtest.Decode(gaveUpAt(12*second)), "worker-1", "holder")
-		found := logs.run(func(w *watched, now time.Time) { w.Settle(now, liveWait) }).found
-		lost := slices.DeleteFunc(found, func(i *incident.Incident) bool { return i.Gravity().Lost == 0 })
+	for uri, want := range map[string]string{configMap: evidence.Unknown, logtest.LeasePath("a", "other"): "webhook"} {
+		logs := logtest.Replay{}
+		logs.Add(logtest.Decode(lossBesideWebhook()+webhookDown(uri, second, -60*second, -55*second)), "cp-1", "audit")
+		logs.Add(logtest.Decode(gaveUpAt(12*second)), "worker-1", "holder")
+		found := live(logs)
+		lost := slices.DeleteFunc(found, func(i *explain.Incident) bool { return i.Gravity().Lost == 0 })
 		require.Len(t, lost, 1, uri)
 		assert.Equal(t, want, lost[0].Cause.Name, uri)
 	}
@@ -134,12 +133,34 @@ func TestListsThatAreSlowAllDayDoNotClearAWebhook(t *testing.T) {
 	for i := range 3 {
 		listers += logtest.Event{Verb: "list", URI: "/api/v1/secrets", Agent: fmt.Sprint("lister", i), Start: 3 * second, Took: 3 * second}.String()
 	}
-	const one, two = "major webhook webhook", "major webhook webhook; major unknown"
+	const one = "major webhook webhook"
 	scenarios{
-		"for two minutes":  {logs(hung + writes + lists(-108*second, 11*second) + lists(11*second, 11*second)), one},
-		"for less":         {logs(hung + writes + lists(-108*second, 11*second)), two},
-		"a pause of 30 s":  {logs(hung + writes + lists(-2*time.Minute, -32*second) + lists(-second, 11*second)), one},
-		"a longer pause":   {logs(hung + writes + lists(-2*time.Minute-ms, -32*second) + lists(-second, 11*second)), two},
+		"writes were hit":  {logs(hung + writes + lists(-2*time.Minute, 11*second)), one},
 		"no write was hit": {logs(hung + listers + lists(-2*time.Minute, 11*second)), one + "; minor unknown"},
 	}.check(t)
+}
+
+// callRanOut is the server's line for a call that got no answer.
+func callRanOut(at time.Duration, webhook string) string {
+	return logtest.Line(at, `Failed calling webhook, failing closed %[1]s: failed calling webhook %[1]q: failed to call webhook: Post "https://a/b": context deadline exceeded`, webhook)
+}
+
+// hangs is the audit event of a create whose webhook got no answer in 10 s.
+func hangs(webhook string) logtest.Event {
+	message := fmt.Sprintf(`Internal error occurred: failed calling webhook %q: failed to call webhook: Post "https://a/b": context deadline exceeded`, webhook)
+	return logtest.Event{Verb: "create", URI: "/api/v1/namespaces/a/pods", Agent: "deployer", Took: 10 * second, Status: 500, Message: message}
+}
+
+// renewalsGivenUp follow each other, and wait 5 s each.
+func renewalsGivenUp(n int, from time.Duration) string {
+	return repeated(n, 5*second, logtest.Event{Start: from, Took: 5 * second, Status: 504, Message: "Timeout: request did not complete"})
+}
+
+func TestABlockThatShowsOnlyTheStorageCallCanHaveWaitedForAWebhook(t *testing.T) {
+	blocks := logtest.Print(each(logtest.Crowd(3, 0, 5*second), func(r *logtest.Request) { r.TimedOut = true })...)
+	anchor := logtest.Line(-second, "started")
+	assert.Equal(t, []string{"storage (etcd)"}, stallCauses(analyse(anchor+blocks)))
+	found := analyse(anchor + blocks + callRanOut(5*second, "hook.test"))
+	assert.Equal(t, []string{"webhook hook.test"}, stallCauses(found))
+	assert.NotContains(t, fmt.Sprint(found[0].Chain), "in storage")
 }

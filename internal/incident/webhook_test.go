@@ -45,8 +45,7 @@ func TestWhatAHungWebhookExplains(t *testing.T) {
 	const pods, one, two = "/api/v1/pods", "major webhook webhook", "major webhook webhook; major unknown"
 	scenarios{
 		"writes that wait":       {logs(hung + writes), one},
-		"as many slow LISTs":     {logs(hung + writes + reads(3, logtest.Event{Verb: "list", URI: pods})), one},
-		"more LISTs than that":   {logs(hung + writes + reads(4, logtest.Event{Verb: "list", URI: pods})), two},
+		"slow LISTs beside them": {logs(hung + writes + reads(4, logtest.Event{Verb: "list", URI: pods})), one},
 		"a LIST that failed":     {logs(hung + writes + reads(1, logtest.Event{Verb: "list", URI: pods, Status: 504})), two},
 		"a slow GET":             {logs(hung + writes + reads(1, logtest.Event{Verb: "get", URI: configMap})), two},
 		"not a server's restart": {logs(hung, busy(-time.Minute, 0)+startUpAt(15*second).String()+busy(15*second, time.Minute)), one + "; minor server_restart server"},

@@ -87,6 +87,7 @@ func putEvent(attrs Attributes, event *audit.Event) {
 	putEventText(attrs, attr.ClientAddress, event.Client)
 	putEventText(attrs, attr.UserAgentOriginal, event.UserAgent)
 	putEventText(attrs, attr.UserName, event.User)
+	putEventText(attrs, attr.UserImpersonated, event.Impersonated)
 	putEventText(attrs, attr.WebhookName, event.FailedWebhook())
 	if event.Target.Name == "" {
 		putEventText(attrs, attr.ObjectName, event.ObjectName)

@@ -3,6 +3,7 @@
 package electors
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand"
@@ -27,7 +28,9 @@ func (s settings) String() string {
 
 // The kinds of fault.
 const (
-	stall    = "stall"
+	stall = "stall"
+	// sticky is a stall after which the requests that began in it still get no answer, as those sent to an etcd member that is gone.
+	sticky   = "sticky"
 	full     = "full"
 	cut      = "cut"
 	killed   = "killed"
@@ -50,6 +53,8 @@ type run struct {
 	fault        string
 	// length is the fault's, in deadlines, and phase its start, in retry periods.
 	length, phase float64
+	// advised replaces the settings in all but the fault's length.
+	advised settings
 }
 
 func (r run) String() string {
@@ -67,11 +72,12 @@ func (r run) play(t *testing.T) (log string, isLost bool) {
 	synctest.Test(t, func(t *testing.T) {
 		start := 3*time.Second + times(r.retry, 10+r.phase)
 		during := window{start, start + times(r.deadline, r.length)}
+		r.settings = cmp.Or(r.advised, r.settings)
 		s := &server{started: time.Now()}
 		holder := r.lockOn(s, "10.0.0.1")
 		switch r.fault {
-		case stall:
-			s.stalled = during
+		case stall, sticky:
+			s.stalled, s.isSticky = during, r.fault == sticky
 		case full:
 			s.full = during
 		case cut:

@@ -20,6 +20,7 @@ type server struct {
 	started time.Time
 	// Requests wait while it is stalled, and fail at once while it is full.
 	stalled, full window
+	isSticky      bool
 
 	mu      sync.Mutex
 	record  *resourcelock.LeaderElectionRecord
@@ -70,6 +71,9 @@ func (s *server) await(ctx context.Context, e *logtest.Event) {
 	}
 	if s.stalled.has(e.Start) {
 		took += s.stalled.to - e.Start
+	}
+	if s.stalled.has(e.Start) && s.isSticky {
+		took += limit
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()

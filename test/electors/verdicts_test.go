@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -52,43 +52,41 @@ func allRuns() (runs []run) {
 
 // answer is what the analysis says of a log.
 type answer struct {
-	isClear  bool
-	verdicts []string
+	isClear          bool
+	verdicts, advice []string
 }
 
 func analyse(log string) answer {
-	said := answer{isClear: true}
-	a := incident.NewAnalyzer(incident.Options{Found: func(i *incident.Incident) {
-		said.isClear = false
-		for _, l := range i.Leases {
-			said.verdicts = append(said.verdicts, l.Verdict)
+	found := logtest.Analyse(lease.Deadlines{}, logtest.Decode(log))
+	said := answer{isClear: len(found.Incidents)+len(found.Doubts)+len(found.Unwatched) == 0}
+	for _, i := range found.Incidents {
+		said.advice = append(said.advice, i.Advice...)
+		for _, g := range i.Leases {
+			said.verdicts = append(said.verdicts, g.Verdict())
 		}
-	}, Unjudged: func(*incident.Gap) { said.isClear = false }})
-	logtest.Decode(log).Feed(a, time.Time{})
-	a.Flush()
-	said.isClear = said.isClear && len(a.Unwatched()) == 0
+	}
 	return said
 }
 
 func (a answer) saysLost() bool {
-	return slices.Contains(a.verdicts, incident.Lost) || slices.Contains(a.verdicts, incident.LikelyLost)
+	return slices.Contains(a.verdicts, lease.Lost) || slices.Contains(a.verdicts, lease.LikelyLost)
 }
 
 // showsDeadline reports whether its requests give its deadline, or it has the default one.
 func (r run) showsDeadline() bool {
-	return r.sendsTimeout || r.deadline == incident.DefaultElectionDeadline
+	return r.sendsTimeout || r.deadline == lease.DefaultElectionDeadline
 }
 
 // passesForAnother reports quick failures under a long deadline that nothing shows. A holder that restarts under its own name leaves the same log.
 func (r run) passesForAnother() bool {
-	return r.fault == full && !r.showsDeadline() && r.deadline > incident.DefaultElectionDeadline && r.retry <= incident.DefaultElectionDeadline
+	return r.fault == full && !r.showsDeadline() && r.deadline > lease.DefaultElectionDeadline && r.retry <= lease.DefaultElectionDeadline
 }
 
 // mayPassUnseen reports the losses that docs/stalls.md lists as such.
 func (r run) mayPassUnseen() bool {
 	const mostJitter = 2.2
-	isHasty := !r.sendsTimeout && r.deadline < incident.DefaultElectionDeadline
-	isBackSoon := r.successor == sameName || r.successor == restart && r.fault == killed && r.deadline > incident.DefaultElectionDeadline
+	isHasty := !r.sendsTimeout && r.deadline < lease.DefaultElectionDeadline
+	isBackSoon := r.successor == sameName || r.successor == restart && r.fault == killed && r.deadline > lease.DefaultElectionDeadline
 	asksSeldom := times(r.retry, mostJitter) > r.deadline
 	return isHasty || (r.fault == cut || r.fault == killed) && (isBackSoon || asksSeldom)
 }
@@ -118,7 +116,7 @@ func TestVerdictsOnRealElectors(t *testing.T) {
 
 func checkKept(t *testing.T, r run, said answer) {
 	t.Helper()
-	assert.NotContains(t, said.verdicts, incident.Lost, r)
+	assert.NotContains(t, said.verdicts, lease.Lost, r)
 	assert.False(t, said.saysLost() && !r.passesForAnother(), "a false alarm: %v", r)
 	if r.fault == released {
 		assert.True(t, said.isClear, "a release is no fault: %v", r)

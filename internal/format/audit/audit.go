@@ -32,6 +32,8 @@ type Event struct {
 	// ObjectName is set for a create too, whose path has none.
 	ObjectName              string
 	User, UserAgent, Client string
+	// Impersonated is the user as whom User acted, if any.
+	Impersonated string
 
 	Status  int
 	Message string
@@ -138,6 +140,8 @@ func (e *Event) read(key string, value *scanner) {
 		e.Verb = value.str()
 	case "user":
 		e.User = member(value, "username")
+	case "impersonatedUser":
+		e.Impersonated = member(value, "username")
 	case "sourceIPs":
 		e.Client = firstItem(value)
 	case "userAgent":
@@ -152,7 +156,7 @@ func (e *Event) read(key string, value *scanner) {
 		e.At = timeOf(value.str())
 	case "annotations":
 		e.readAnnotations(value)
-	case "kind", "apiVersion", "level", "impersonatedUser":
+	case "kind", "apiVersion", "level":
 		value.skip()
 	default:
 		e.hasOther = true

@@ -70,6 +70,8 @@ type Report struct {
 	Took time.Duration
 	// Member is the id of the writer. Leader is the one that was lost or elected, and Previous the one that it replaced.
 	Member, Leader, Previous string
+	// Term is that in which a leader was elected.
+	Term string
 }
 
 // Read takes a line's message. pair returns the value of one of its pairs.
@@ -101,11 +103,11 @@ func readRaft(message string) Report {
 	_, rest, _ := strings.Cut(message, "raft.node: ")
 	switch words := strings.Fields(rest); {
 	case len(words) == 7 && words[1] == "elected":
-		return Report{Kind: ElectedLeader, Member: words[0], Leader: words[3]}
+		return Report{Kind: ElectedLeader, Member: words[0], Leader: words[3], Term: words[6]}
 	case len(words) == 7 && words[1] == "lost":
 		return Report{Kind: LostLeader, Member: words[0], Leader: words[3]}
 	case len(words) == 10 && words[1] == "changed":
-		return Report{Kind: ElectedLeader, Member: words[0], Leader: words[6], Previous: words[4]}
+		return Report{Kind: ElectedLeader, Member: words[0], Leader: words[6], Previous: words[4], Term: words[9]}
 	default:
 		return Report{}
 	}

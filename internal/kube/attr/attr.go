@@ -54,6 +54,8 @@ const (
 	HTTPResponseStatusCode = "http.response.status_code"
 	// string: the user, from an audit event.
 	UserName = "user.name"
+	// string: the user whom that one impersonated, from an audit event.
+	UserImpersonated = "kube.user.impersonated"
 	// double: an audit event's `apiserver.latency.k8s.io/NAME` annotation, with `_` for `-`.
 	LatencyMS = "kube.latency.NAME_ms"
 	// string: the client's address. A client can choose it with `X-Forwarded-For`.
@@ -142,6 +144,8 @@ const (
 	LeaseUnansweredMS = "kube.lease.unanswered_ms"
 	// string: when the incident began, in RFC 3339.
 	IncidentStart = "kube.incident.start"
+	// string: its id, which `klogtrace report` gives it too. An incident that goes on or grows worse is sent again with the same.
+	IncidentID = "kube.incident.id"
 	// string: when it ended.
 	IncidentEnd = "kube.incident.end"
 	// string: `minor`, `major` or `critical`.

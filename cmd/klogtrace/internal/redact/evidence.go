@@ -8,7 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 )
 
@@ -66,19 +67,19 @@ func (r *Redactor) File(path string) string {
 }
 
 // Deadlines returns the same settings for the leases' pseudonyms.
-func (r *Redactor) Deadlines(d incident.Deadlines) incident.Deadlines {
+func (r *Redactor) Deadlines(d lease.Deadlines) lease.Deadlines {
 	byLease := d.ByLease
 	d.ByLease = map[string]time.Duration{}
-	for _, lease := range slices.Sorted(maps.Keys(byLease)) {
-		namespace, name, _ := strings.Cut(lease, "/")
+	for _, fullName := range slices.Sorted(maps.Keys(byLease)) {
+		namespace, name, _ := strings.Cut(fullName, "/")
 		t := r.target(apipath.Lease(namespace, name))
-		d.ByLease[t.FullName()] = byLease[lease]
+		d.ByLease[t.FullName()] = byLease[fullName]
 	}
 	return d
 }
 
 // Evidence replaces the names in e. Quoted lines are left for Claims and Detail.
-func (r *Redactor) Evidence(e *incident.Evidence) {
+func (r *Redactor) Evidence(e *evidence.Batch) {
 	s := &e.Source
 	s.Node, s.Cluster = r.name("node", s.Node), r.name("cluster", s.Cluster)
 	s.Name, s.Program = r.name("file", s.Name), r.name("client", s.Program)
@@ -92,26 +93,34 @@ func (r *Redactor) Evidence(e *incident.Evidence) {
 	for i := range e.Pulses {
 		p := &e.Pulses[i]
 		p.Line.File, p.Lease = r.File(p.Line.File), r.target(p.Lease)
-		p.Client = incident.Client{Program: r.name("client", p.Client.Program), Address: r.name("address", p.Client.Address)}
+		p.Client = evidence.Client{Program: r.name("client", p.Client.Program), Address: r.address(p.Client.Address)}
 	}
 }
 
-func subjectOf(kind incident.SignKind) string {
+func subjectOf(kind evidence.SignKind) string {
 	switch kind {
-	case incident.LeaderLost, incident.LeaderElected:
+	case evidence.LeaderLost, evidence.LeaderElected:
 		return "member"
-	case incident.APIUnavailable:
+	case evidence.APIUnavailable:
 		return "group"
 	default:
 		return "webhook"
 	}
 }
 
-func (r *Redactor) request(q *incident.Request) {
+func (r *Redactor) request(q *evidence.Request) {
 	q.Line.File, q.Target, q.Method = r.File(q.Line.File), r.target(q.Target), r.word("method", q.Method)
-	q.User, q.UserAgent, q.Address = r.user(q.User), r.userAgent(q.UserAgent), r.name("address", q.Address)
-	q.Webhook = r.name("webhook", q.Webhook)
+	q.User, q.UserAgent, q.Address = r.user(q.User), r.userAgent(q.UserAgent), r.address(q.Address)
+	q.Webhook, q.Proof.File = r.name("webhook", q.Webhook), r.File(q.Proof.File)
 	q.Name, q.Failure = r.Text(q.Name), r.Text(q.Failure)
+}
+
+// address keeps the one that is the same on every machine, since it says that a client runs beside its server.
+func (r *Redactor) address(address string) string {
+	if evidence.IsLoopback(address) {
+		return address
+	}
+	return r.name("address", address)
 }
 
 func (r *Redactor) target(t apipath.Target) apipath.Target {
@@ -160,18 +169,22 @@ func (r *Redactor) userAgent(agent string) string {
 }
 
 // Claims redacts the lines that they cite.
-func (r *Redactor) Claims(claims []incident.Claim) {
+func (r *Redactor) Claims(claims []evidence.Claim) {
 	for i := range claims {
-		lines := slices.Clone(claims[i].Lines) // two claims can share theirs
-		for n := range lines {
-			lines[n].Text = r.Text(lines[n].Text)
-		}
-		claims[i].Lines = lines
+		r.Claim(&claims[i])
+	}
+}
+
+// Claim does the same for one.
+func (r *Redactor) Claim(claim *evidence.Claim) {
+	claim.Lines = slices.Clone(claim.Lines) // two claims can share theirs
+	for n := range claim.Lines {
+		claim.Lines[n].Text = r.Text(claim.Lines[n].Text)
 	}
 }
 
 // Detail redacts a request's spans and lines.
-func (r *Redactor) Detail(q *incident.Request) {
+func (r *Redactor) Detail(q *evidence.Request) {
 	for i := range q.Lines {
 		q.Lines[i].File, q.Lines[i].Text = r.File(q.Lines[i].File), r.Text(q.Lines[i].Text)
 	}

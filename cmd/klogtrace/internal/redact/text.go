@@ -48,7 +48,7 @@ func (r *Redactor) Text(text string) string {
 
 func (r *Redactor) token(found string) string {
 	if _, err := netip.ParseAddr(found); err == nil {
-		return r.name("address", found)
+		return r.address(found)
 	}
 	if pseudonym, ok := r.pseudonyms[found]; ok && !measure.MatchString(found) {
 		return pseudonym

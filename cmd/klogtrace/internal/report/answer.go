@@ -4,42 +4,37 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/window"
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
+	"github.com/klogtrace/klogtrace/internal/incident/pick"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
 const timeLayout = "2006-01-02 15:04:05.0"
 
 // lostNames returns the name of each lease that was lost or likely lost, and how many are certain.
-func lostNames(leases []*incident.Lease) (names []string, certain int) {
-	for _, lease := range leases {
-		if lease.IsLost() {
-			names = append(names, lease.FullName())
-		}
-		if lease.Verdict == incident.Lost {
+func lostNames(leases []*lease.Gap) (names []string, certain int) {
+	lost := pick.Where(leases, (*lease.Gap).IsLost)
+	slices.SortFunc(lost, func(a, b *lease.Gap) int {
+		return cmp.Or(explain.Rank(a)-explain.Rank(b), cmp.Compare(a.Lease.FullName(), b.Lease.FullName()))
+	})
+	for _, g := range lost {
+		names = append(names, g.Lease.FullName())
+		if g.Verdict() == lease.Lost {
 			certain++
 		}
 	}
-	// The control plane's own come first.
-	rank := func(name string) int {
-		if strings.HasPrefix(name, "kube-system/kube-") {
-			return 0
-		}
-		return 1
-	}
-	slices.SortFunc(names, func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) })
 	return names, certain
 }
 
 // headline is the answer in a few lines.
 func (r *Report) headline() []string {
-	if r.Outcome == incident.OutcomeInconclusive {
+	if r.Outcome == OutcomeInconclusive {
 		return []string{"Inconclusive: no incident was found, but this input cannot rule one out."}
 	}
-	if r.Outcome == incident.OutcomeClear {
+	if r.Outcome == OutcomeClear {
 		return []string{fmt.Sprintf("Clear: the log would have shown a stall, and shows none. %s failed.", plaintext.Count(r.Summary.FailedRequests, "request"))}
 	}
 	worst := r.found.worst[0]
@@ -48,7 +43,7 @@ func (r *Report) headline() []string {
 		lead = fmt.Sprintf("%d incidents. The worst", r.found.count)
 	}
 	return []string{
-		fmt.Sprintf("%s (%s): %s at %s UTC.", lead, worst.Severity, worst.symptom, worst.Start.UTC().Format(timeLayout)),
+		fmt.Sprintf("%s (%s): %s at %s UTC.", lead, worst.Severity, worst.Symptom, worst.Start.UTC().Format(timeLayout)),
 		"Likely cause: " + worst.Label() + ".", r.losses(),
 	}
 }
@@ -57,8 +52,10 @@ func (r *Report) losses() string {
 	lost, certain := lostNames(r.found.worst[0].Leases)
 	verdict := "lost or likely lost"
 	switch {
-	case len(lost) == 0: // the worst incident is one that lost a lease, if any did
+	case !r.HasLoss():
 		return "This input shows no lost lease."
+	case len(lost) == 0:
+		return "It shows no lost lease. Other incidents cost " + plaintext.Count(len(r.found.lost), "lease") + "."
 	case certain == 0:
 		verdict = "likely lost"
 	case certain == len(lost):
@@ -73,23 +70,6 @@ func (r *Report) losses() string {
 		text += fmt.Sprintf(" Other incidents cost %d more.", more)
 	}
 	return text
-}
-
-func symptom(i *incident.Incident) string {
-	length := Seconds(i.Duration()).String()
-	if len(i.Stalls) > 0 && !slices.ContainsFunc(i.Stalls, func(s *incident.Stall) bool { return !s.Estimated }) {
-		length = "about " + length
-	}
-	switch {
-	case len(i.Stalls) > 0 && i.Cause.Name != "client":
-		return "the API server stalled for " + length
-	case len(i.Requests) > 0:
-		return "requests failed or waited for " + length
-	case len(i.Leases) > 0:
-		return "a lease went without renewal for " + length
-	default:
-		return "the control plane was in trouble for " + length
-	}
 }
 
 // scope says what was read.
@@ -112,6 +92,11 @@ func (r *Report) scope() string {
 		text += ". Names are pseudonyms, and … marks text that was left out"
 	}
 	return text + "."
+}
+
+// HasLoss reports whether a lease was lost, or likely lost.
+func (r *Report) HasLoss() bool {
+	return len(r.found.lost) > 0
 }
 
 // Gravest returns the highest severity, or "" if there is no incident.

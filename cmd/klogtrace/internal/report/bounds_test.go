@@ -3,8 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -13,29 +11,31 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/witness"
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/origin"
 	"github.com/klogtrace/klogtrace/internal/decode"
-	"github.com/klogtrace/klogtrace/internal/incident"
-	"github.com/klogtrace/klogtrace/internal/incident/budget"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
-var server = &incident.Writer{Source: incident.Source{Program: "kube-apiserver", Name: "cp-1"}}
+var server = &evidence.Writer{Source: evidence.Source{Program: "kube-apiserver", Name: "cp-1"}}
 
 // nthIncident is a minor one that is longer, and so worse, than those before it.
-func nthIncident(n int) *incident.Incident {
+func nthIncident(n int) *explain.Incident {
 	start := logtest.Noon.Add(time.Duration(n) * time.Minute)
-	return &incident.Incident{
-		Period: incident.Period{Start: start, End: start.Add(time.Duration(n) * time.Millisecond)}, Severity: incident.Minor,
-		Diagnosis: incident.Diagnosis{Cause: incident.Causes[0]},
+	return &explain.Incident{
+		Period: evidence.Period{Start: start, End: start.Add(time.Duration(n) * time.Millisecond)}, Severity: explain.Minor,
+		Symptom:   "it stalled",
+		Diagnosis: explain.Diagnosis{Cause: explain.Causes[0]},
 	}
 }
 
-func withLostLeases(i *incident.Incident, prefix string, n int) *incident.Incident {
-	i.Severity = incident.Critical
-	for lease := range n {
-		i.Leases = append(i.Leases, &incident.Lease{Namespace: prefix, Name: fmt.Sprint(lease), Verdict: incident.Lost, Server: server})
+func withLostLeases(i *explain.Incident, prefix string, n int) *explain.Incident {
+	i.Severity = explain.Critical
+	for name := range n {
+		i.Leases = append(i.Leases, &lease.Gap{Lease: apipath.Lease(prefix, fmt.Sprint(name)), Ending: lease.GaveUp, Server: server})
 	}
 	return i
 }
@@ -56,25 +56,25 @@ func written(t *testing.T, r *Report, format func(*Report, io.Writer) error) str
 
 func TestEveryFormatCountsAllIncidentsAndShowsTheWorst(t *testing.T) {
 	c := NewCollector(Options{Detail: true})
-	c.addIncident(withLostLeases(nthIncident(0), "first", 15_000))
+	c.addIncident(withLostLeases(nthIncident(601), "first", 15_000))
 	for n := range 600 {
 		c.addIncident(nthIncident(n + 1))
 	}
-	c.addIncident(withLostLeases(nthIncident(601), "last", 14_000))
+	c.addIncident(withLostLeases(nthIncident(0), "last", 14_000))
 	r := finish(t, c)
 
-	assert.Equal(t, incident.Critical, r.Gravest())
+	assert.Equal(t, explain.Critical, r.Gravest())
 	assert.Regexp(t, `^602 incidents\. (?s:.*)15,000 leases lost: .* cost 14000 more(?s:.*) critical +14000 `, written(t, r, (*Report).WriteText))
 	assert.Regexp(t, `(?s)Left out: 552 incidents.*Left out: 14,950 leases.*Left out: 13,950 leases.*Left out: 597 incidents`, written(t, r, (*Report).WriteMarkdown))
 	assert.Contains(t, written(t, r, (*Report).WriteHTML), "the worst 500 of 602 incidents, and 20000 of their 29000 verdicts")
-	assert.JSONEq(t, `[602,14000]`, gjson.Get(written(t, r, (*Report).WriteJSON), `[incidents.#,incidents.601.leases.#]`).Raw)
+	assert.JSONEq(t, `[602,14000]`, gjson.Get(written(t, r, (*Report).WriteJSON), `[incidents.#,incidents.0.leases.#]`).Raw)
 }
 
 func TestLostLeasesAreCountedUpTo100000(t *testing.T) {
 	for others, want := range map[int]string{39_999: "cost 39999 more", 40_001: "cost at least 40000 more"} {
 		c := NewCollector(Options{Brief: true})
-		c.addIncident(withLostLeases(nthIncident(0), "a", 60_000))
-		c.addIncident(withLostLeases(nthIncident(1), "b", others))
+		c.addIncident(withLostLeases(nthIncident(1), "a", 60_000))
+		c.addIncident(withLostLeases(nthIncident(0), "b", others))
 		assert.Contains(t, finish(t, c).losses(), want)
 	}
 }
@@ -91,55 +91,18 @@ func TestJSONListsTheWorst100000IncidentsAndEveryFormatSaysSo(t *testing.T) {
 	}
 }
 
-func TestSpoolTakesAFileFrom4MiBIfItCan(t *testing.T) {
-	for dir, canMakeFile := range map[string]bool{t.TempDir(): true, filepath.Join(t.TempDir(), "missing"): false} {
-		t.Setenv("TMPDIR", dir)
-		var s spool
-		texts := []string{strings.Repeat("a", 4<<20-1), "b", "c"}
-		var parts []part
-		for n, text := range texts {
-			parts = append(parts, s.add([]byte(text)))
-			assert.Equal(t, canMakeFile && n > 0, s.file != nil)
-		}
-		for n, p := range parts {
-			got, err := io.ReadAll(s.reader(p))
-			require.NoError(t, err)
-			assert.Equal(t, texts[n], string(got))
-		}
-		require.NoError(t, s.close())
-		left, _ := os.ReadDir(dir) // one is missing
-		assert.Empty(t, left)
-	}
-}
-
-func TestNothingIsLostIfTheTemporaryFileTakesNoMore(t *testing.T) {
-	c := NewCollector(Options{})
-	c.addIncident(withLostLeases(nthIncident(0), "a", 30_000))
-	spool := &c.report.listing.spool
-	readOnly, err := os.Open(fmt.Sprint("/dev/fd/", spool.file.Fd()))
-	require.NoError(t, err)
-	defer spool.file.Close()
-	spool.file = readOnly
-
-	c.addIncident(withLostLeases(nthIncident(1), "b", 30_000))
-	require.Error(t, spool.fileErr)
-	var out strings.Builder
-	require.NoError(t, c.Finish(decode.Stats{}, nil).WriteJSON(&out))
-	assert.Equal(t, "[30000,30000]", gjson.Get(out.String(), "incidents.#.leases.#").Raw)
-}
-
 func TestPageStaysUnder20MBAndSaysWhatItLeftOut(t *testing.T) {
 	long := strings.Repeat("<", 1500) // JSON writes each as six
-	line := incident.Line{Text: long}
+	line := evidence.Line{Text: long}
 	c := NewCollector(Options{Detail: true})
 	for n := range 3000 {
 		i, name := nthIncident(n), fmt.Sprint(n, long)
-		i.Evidence = []incident.Claim{{Lines: []incident.Line{line, line, line, line, line}}}
+		i.Evidence = []evidence.Claim{{Lines: []evidence.Line{line, line, line, line, line}}}
 		c.addIncident(withLostLeases(i, long, 5))
-		fact := incident.Fact{Period: i.Period, Line: line, Writer: server}
-		c.addRequest(&incident.Request{Fact: fact, Seen: incident.AsBlock, UserAgent: name, Lines: []incident.Line{line}})
-		c.addSign(&incident.Sign{Fact: fact, Kind: incident.SlowSync})
-		c.addSign(&incident.Sign{Fact: fact, Kind: incident.WebhookFailed, Name: name})
+		fact := evidence.Fact{Period: i.Period, Line: line, Writer: server}
+		c.addRequest(&evidence.Request{Fact: fact, Seen: evidence.AsBlock, UserAgent: name, Lines: []evidence.Line{line}})
+		c.addSign(&evidence.Sign{Fact: fact, Kind: evidence.SlowSync})
+		c.addSign(&evidence.Sign{Fact: fact, Kind: evidence.WebhookFailed, Name: name})
 		c.bounds[name] = true
 	}
 	r := finish(t, c)
@@ -156,9 +119,9 @@ func TestPageStaysUnder20MBAndSaysWhatItLeftOut(t *testing.T) {
 
 func TestRequestsForThePageTakeAtMost24MiB(t *testing.T) {
 	var shown shownRequests
-	lines := []incident.Line{{Text: strings.Repeat("x", 1<<20-1000)}}
+	lines := []evidence.Line{{Text: strings.Repeat("x", 1<<20-2000)}}
 	for n := range 100 {
-		shown.add(&incident.Request{Fact: incident.Fact{Period: nthIncident(n).Period}, Lines: lines}, false, new(incident.Analyzer).Readable)
+		shown.add(&evidence.Request{Fact: evidence.Fact{Period: nthIncident(n).Period}, Lines: lines})
 	}
 	shown.trim()
 	require.Len(t, shown.kept, 24)
@@ -168,9 +131,9 @@ func TestRequestsForThePageTakeAtMost24MiB(t *testing.T) {
 func TestMarksTakeAtMost8MiBOfEachKind(t *testing.T) {
 	m := marks{tenures: map[string][]tenure{}}
 	for n := range 100 {
-		fact := incident.Fact{Period: nthIncident(2 * n).Period, Line: incident.Line{Text: strings.Repeat("x", 1<<20-1000)}}
-		m.addSign(&incident.Sign{Fact: fact, Kind: incident.SlowSync})
-		m.addPulses([]incident.Pulse{{Fact: fact, Renews: true, Lease: apipath.Lease("a", "l")}})
+		fact := evidence.Fact{Period: nthIncident(2 * n).Period, Line: evidence.Line{Text: strings.Repeat("x", 1<<20-1000)}}
+		m.addSign(&evidence.Sign{Fact: fact, Kind: evidence.SlowSync})
+		m.addRun(&evidence.Run{Kind: evidence.Renewing, First: fact.Line, Lease: apipath.Lease("a", "l"), Client: evidence.Client{Address: fmt.Sprint(n)}})
 	}
 	assert.Len(t, m.signs, 8)
 	assert.Len(t, m.tenures["a/l"], 8)
@@ -180,8 +143,8 @@ func TestMarksTakeAtMost8MiBOfEachKind(t *testing.T) {
 func TestAHolderThatRenewsSeldomDoesNotUseUpTheMarks(t *testing.T) {
 	m := marks{tenures: map[string][]tenure{}}
 	for n := range 50_000 {
-		at := incident.Instant(logtest.Noon.Add(time.Duration(n) * 26 * time.Second))
-		m.addPulses([]incident.Pulse{{Fact: incident.Fact{Period: at}, Renews: true, Lease: apipath.Lease("a", "l")}})
+		at := evidence.Instant(logtest.Noon.Add(time.Duration(n) * 26 * time.Second))
+		m.addRun(&evidence.Run{Period: at, Kind: evidence.Renewing, Lease: apipath.Lease("a", "l")})
 	}
 	assert.False(t, m.cut)
 }
@@ -197,45 +160,14 @@ func TestNamesPastTheBoundOnPseudonymsAreSaid(t *testing.T) {
 }
 
 func TestLargeLogsOfOneClusterAreJudgedSideBySide(t *testing.T) {
-	const stalls = 400
-	answer := func(bytes int, redact bool) string {
-		options := Options{Memory: budget.Analysis(), Detail: true, Redact: redact}
-		options.Memory.Bytes = bytes
-		c := NewCollector(options)
-		for _, file := range []string{"cp-1/apiserver.log", "cp-2/apiserver.log"} {
-			for n := range stalls {
-				decoded := logtest.Decode(logtest.Print(logtest.Crowd(4, time.Duration(n)*10*time.Minute, time.Second)...))
-				c.Add(&decoded.Batch, witness.File{Name: file, Path: file})
-			}
+	const stalls, clients = 400, 40
+	c := NewCollector(Options{Detail: true, Redact: true})
+	for _, file := range []string{"cp-1/apiserver.log", "cp-2/apiserver.log"} {
+		for n := range time.Duration(stalls) {
+			decoded := logtest.Decode(logtest.Print(logtest.Crowd(clients, n*10*time.Minute, time.Second)...))
+			c.Add(&decoded.Batch, origin.File{Name: file, Path: file})
 		}
-		assert.Equal(t, bytes > 0, c.backlog != nil)
-		return written(t, finish(t, c), (*Report).WriteJSON)
 	}
-	for _, redact := range []bool{false, true} {
-		got := answer(4<<20, redact)
-		assert.JSONEq(t, fmt.Sprintf("[%d,2]", stalls), gjson.Get(got, "[incidents.#,incidents.0.servers.#]").Raw)
-		assert.True(t, got == answer(0, redact), "with no bound the answer is the same") //nolint:testifylint // a failure would print both
-	}
-}
-
-func TestAPageShowsLinesThatWerePacked(t *testing.T) {
-	var log strings.Builder
-	for n := range 1000 {
-		log.WriteString(logtest.Event{Start: time.Duration(n) * time.Second, Took: time.Second}.String())
-	}
-	dictionaries := 0
-	memory := incident.Memory{Bytes: 4 << 20, NewDictionary: func(sample []byte) incident.Dictionary {
-		dictionaries++
-		return budget.Analysis().NewDictionary(sample)
-	}}
-	c := NewCollector(Options{Memory: memory, Detail: true})
-	for line := range strings.Lines(log.String()) {
-		c.Add(&logtest.Decode(line).Batch, witness.File{Name: "audit.log", Alone: true})
-	}
-	shown := finish(t, c).shown.kept
-	require.Positive(t, dictionaries)
-	require.Len(t, shown, 1000)
-	for _, r := range shown {
-		require.Contains(t, log.String(), r.Lines[0].Text+"\n")
-	}
+	got := written(t, finish(t, c), (*Report).WriteJSON)
+	assert.JSONEq(t, fmt.Sprintf("[%d,2,%d]", stalls, 2*clients), gjson.Get(got, "[incidents.#,incidents.0.servers.#,incidents.0.requests]").Raw)
 }

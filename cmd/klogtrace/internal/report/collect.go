@@ -2,17 +2,21 @@ package report
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/origin"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/redact"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/window"
-	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/witness"
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/incident"
-	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
+	"github.com/klogtrace/klogtrace/internal/incident/witness"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
@@ -22,14 +26,15 @@ const (
 	maxNames  = 10_000
 	otherName = "(others)"
 	maxRows   = 20
+	// maxPlanned bounds the pieces of planned work that are listed.
+	maxPlanned = 1000
 	// maxName bounds, in characters, such a name, and that of a lease or holder outside the JSON. Kubernetes allows 253.
 	maxName = 512
 )
 
 // Options say what a Report holds.
 type Options struct {
-	Deadlines incident.Deadlines
-	Memory    incident.Memory
+	Deadlines lease.Deadlines
 	// Window narrows what is shown. The analysis still has all the input.
 	Window window.Window
 	// Detail keeps single requests, which HTML needs.
@@ -38,41 +43,25 @@ type Options struct {
 	Brief bool
 	// Redact puts pseudonyms in place of names.
 	Redact bool
-	// ExpectOrder takes the input for one audit log in order of time, which is quicker. See MustStartOver.
-	ExpectOrder bool
 }
 
 // Collector builds a Report from batches.
 type Collector struct {
-	saved    fromotlp.Saved
-	analyzer *incident.Analyzer
-	order    order
-	// backlog is nil until several logs have begun to fill the analyzer.
-	backlog *backlog
-	options Options
+	saved    witness.Saved
+	analysis *incident.Saved
+	options  Options
 	// redactor is nil unless names are replaced.
 	redactor *redact.Redactor
 	report   *Report
 	logs     map[logKey]*Log
-	covered  incident.Period
+	covered  evidence.Period
 	// bounds holds a sentence for each bound that was reached.
 	bounds map[string]bool
 	gaps   gaps
 
 	webhooks           map[string]*Webhook
 	clients, resources map[string]*Tally
-	inStall            map[requestKey]bool
 	unavailable        map[string]*unavailable
-}
-
-// requestKey is the same for a request and its copy.
-type requestKey struct {
-	writer *incident.Writer
-	id     uint64
-}
-
-func keyOf(r *incident.Request) requestKey {
-	return requestKey{r.Writer, r.ID}
 }
 
 // NewCollector returns an empty Collector.
@@ -80,56 +69,45 @@ func NewCollector(options Options) *Collector {
 	c := &Collector{
 		options: options, bounds: map[string]bool{}, unavailable: map[string]*unavailable{},
 		report: &Report{found: findings{lost: map[uint64]bool{}}, marks: marks{tenures: map[string][]tenure{}}}, logs: map[logKey]*Log{},
-		webhooks: map[string]*Webhook{}, clients: map[string]*Tally{}, resources: map[string]*Tally{}, inStall: map[requestKey]bool{},
+		webhooks: map[string]*Webhook{}, clients: map[string]*Tally{}, resources: map[string]*Tally{},
 	}
 	c.saved.Keep.Detail = options.Detail
 	if options.Redact {
 		c.redactor = redact.New()
 		options.Deadlines = c.redactor.Deadlines(options.Deadlines)
 	}
-	c.analyzer = incident.NewAnalyzer(incident.Options{
-		Deadlines: options.Deadlines, Memory: options.Memory, Found: c.addIncident, Done: c.addRequest, Sign: c.addSign, Bound: c.addBound,
-		Unjudged: c.addGap,
+	c.analysis = incident.NewSaved(incident.Options{
+		Deadlines: options.Deadlines, Found: c.addIncident, Planned: c.addPlanned, Unjudged: c.addGap, Bound: c.addBound,
+		Request: c.addRequest, Sign: c.addSign, Run: c.addRun,
 	})
-	c.order = order{analyzer: c.analyzer, holds: options.ExpectOrder}
 	return c
 }
 
 // Add takes a batch of the file's entries.
-func (c *Collector) Add(batch *telemetry.Batch, file witness.File) {
+func (c *Collector) Add(batch *telemetry.Batch, file origin.File) {
 	name := file.Name
 	if c.redactor != nil {
 		name = c.redactor.File(name)
 	}
-	all := file.Evidence(batch, &c.saved)
-	c.order.check(all)
-	for _, evidence := range all {
+	for _, b := range file.Evidence(batch, &c.saved) {
 		if c.redactor != nil {
-			c.redactor.Evidence(evidence)
+			c.redactor.Evidence(b)
 		}
-		c.covered.Cover(evidence.Logged)
-		c.covered.Cover(evidence.Audited)
-		c.addLog(name, evidence)
-		if c.options.Detail {
-			c.report.marks.addPulses(evidence.Pulses)
-		}
-		if c.backlog == nil && !file.Alone && !c.order.holds && c.analyzer.IsFilling() {
-			c.backlog = new(backlog)
-		}
-		if c.backlog != nil {
-			c.backlog.take(name, evidence)
-		}
-		c.analyzer.Add(evidence, time.Time{})
+		c.addLog(name, b)
+		c.analysis.Add(b)
 	}
-	c.order.advance(all)
+}
+
+// Close releases a Collector that will not be finished.
+func (c *Collector) Close() error {
+	return errors.Join(c.analysis.Close(), c.report.Close())
 }
 
 func (c *Collector) addBound(bound incident.Bound) {
 	c.bounds[bound.Sentence()] = true
-	c.order.giveUp() // with more held, the bound may not be reached
 }
 
-func (c *Collector) addIncident(found *incident.Incident) {
+func (c *Collector) addIncident(found *explain.Incident) {
 	if !c.options.Window.Touches(found.Period) {
 		return
 	}
@@ -137,18 +115,26 @@ func (c *Collector) addIncident(found *incident.Incident) {
 	if !c.options.Brief {
 		c.report.listing.add(found)
 	}
-	if !c.options.Detail {
+}
+
+func (c *Collector) addPlanned(work explain.Step) {
+	if !c.options.Window.Touches(evidence.Instant(work.Time)) {
 		return
 	}
-	for _, s := range found.Stalls {
-		for _, request := range s.Requests {
-			c.inStall[keyOf(request)] = true
-		}
+	if len(c.report.Planned) == maxPlanned {
+		c.report.morePlanned++
+		return
+	}
+	c.report.Planned = append(c.report.Planned, work)
+}
+
+func (c *Collector) addRun(run *evidence.Run) {
+	if c.options.Detail {
+		c.report.marks.addRun(run)
 	}
 }
 
-func (c *Collector) addRequest(r *incident.Request) {
-	defer delete(c.inStall, keyOf(r))
+func (c *Collector) addRequest(r *evidence.Request) {
 	if !c.options.Window.Touches(r.Period) {
 		return
 	}
@@ -161,11 +147,11 @@ func (c *Collector) addRequest(r *incident.Request) {
 		row(c.resources, r.Resource()).add(r)
 	}
 	if c.options.Detail {
-		c.report.shown.add(r, c.inStall[keyOf(r)], c.analyzer.Readable)
+		c.report.shown.add(r)
 	}
 }
 
-func (t *Tally) add(r *incident.Request) {
+func (t *Tally) add(r *evidence.Request) {
 	t.Requests++
 	t.Total += Seconds(r.Duration())
 	t.Slowest = max(t.Slowest, Seconds(r.Duration()))
@@ -174,7 +160,7 @@ func (t *Tally) add(r *incident.Request) {
 	}
 }
 
-func (c *Collector) addSign(sign *incident.Sign) {
+func (c *Collector) addSign(sign *evidence.Sign) {
 	if !c.options.Window.Touches(sign.Period) {
 		return
 	}
@@ -182,19 +168,16 @@ func (c *Collector) addSign(sign *incident.Sign) {
 		c.report.marks.addSign(sign)
 	}
 	switch sign.Kind {
-	case incident.WebhookFailed:
+	case evidence.WebhookFailed:
 		w := row(c.webhooks, sign.Name)
-		w.Failures++
-		if !sign.End.Before(w.lastFailed) { // logs are read one after another
-			w.LastError, w.lastFailed = sign.Error, sign.End
-		}
-	case incident.WebhookAudited:
+		w.Failures, w.LastError = w.Failures+1, sign.Error
+	case evidence.WebhookAudited:
 		row(c.webhooks, sign.Name).audited++
-	case incident.APIUnavailable:
+	case evidence.APIUnavailable:
 		row(c.unavailable, sign.Name).add(sign)
-	case incident.WebhookRejected:
+	case evidence.WebhookRejected:
 		row(c.webhooks, sign.Name).Rejections++
-	case incident.WebhookSlow:
+	case evidence.WebhookSlow:
 		w := row(c.webhooks, sign.Name)
 		w.SlowCalls++
 		w.Slowest = max(w.Slowest, Seconds(sign.Duration()))
@@ -214,31 +197,31 @@ func row[T any](rows map[string]*T, name string) *T {
 
 // Finish returns the report. stats are those of all the input, and misread says what of it was not read rightly.
 func (c *Collector) Finish(stats decode.Stats, misread []string) *Report {
-	if c.backlog != nil {
-		if err := c.backlog.replay(c.analyzer); err != nil {
-			c.report.Unjudged = fmt.Errorf("not all of the input could be judged: %w", err)
-			misread = append(misread, fmt.Sprintf("Not all of the input could be judged: %v.", err))
-		}
-		c.backlog = nil
-	}
-	c.analyzer.Flush()
 	r := c.report
+	covered, err := c.analysis.Finish()
+	if err != nil {
+		r.Unjudged = fmt.Errorf("not all of the input could be judged: %w", err)
+		misread = append(misread, fmt.Sprintf("Not all of the input could be judged: %v.", err))
+	}
 	r.Summary.Records, r.Summary.Blocks, r.Summary.Servers = stats.Records, stats.Blocks, []string{}
-	r.Summary.Start.Time, r.Summary.End.Time = c.covered.Start, c.covered.End
-	for _, w := range c.analyzer.Writers() {
+	for _, w := range covered.Writers {
+		c.covered.Cover(w.Logged)
+		c.covered.Cover(w.Audited)
 		if w.IsServer() {
 			r.Summary.Servers = append(r.Summary.Servers, w.Name)
 		}
-		if w.IsServer() || w.Program == decode.Etcd {
+		if w.IsServer() || w.IsEtcd() {
 			r.lanes = append(r.lanes, laneOf(w))
 		}
 	}
+	r.Summary.Start.Time, r.Summary.End.Time = c.covered.Start, c.covered.End
 	for _, l := range c.logs {
 		r.Logs = append(r.Logs, *l)
 	}
 	slices.SortFunc(r.Logs, byFile)
 	r.Clients, r.Resources = slowest(c.clients), slowest(c.resources)
 	r.Webhooks, r.Standing = worstWebhooks(c.webhooks), standingProblems(c.unavailable)
+	slices.SortStableFunc(r.Planned, func(a, b explain.Step) int { return a.Time.Compare(b.Time) })
 	r.listing.trim()
 	r.shown.trim()
 	r.window, r.redacted = c.options.Window, c.options.Redact
@@ -251,8 +234,11 @@ func (c *Collector) Finish(stats decode.Stats, misread []string) *Report {
 	if r.found.count > maxListed {
 		c.bounds[fmt.Sprintf("The JSON lists only the worst %d of %d incidents. --since and --until show the others.", maxListed, r.found.count)] = true
 	}
-	r.conclude(stats, slices.Concat(misread, slices.Sorted(maps.Keys(c.bounds)), c.analyzer.Unwatched(), c.gaps.sentences(), c.beyondLogs()))
-	r.BlindSpots = append(r.BlindSpots, c.analyzer.Unseen()...)
+	r.conclude(stats, slices.Concat(misread, slices.Sorted(maps.Keys(c.bounds)), covered.Unwatched, c.gaps.sentences(), c.beyondLogs()))
+	r.BlindSpots = append(r.BlindSpots, covered.Unseen...)
+	if r.morePlanned > 0 {
+		r.BlindSpots = append(r.BlindSpots, fmt.Sprintf("The list of planned work leaves out %d later pieces. --since shows them.", r.morePlanned))
+	}
 	return r
 }
 
@@ -270,10 +256,11 @@ func (c *Collector) beyondLogs() []string {
 // redactQuotes goes last, when every name in the input is known.
 func (c *Collector) redactQuotes(misread []string) (redacted []string) {
 	for _, found := range c.report.found.worst {
-		for _, claims := range [][]incident.Claim{found.Evidence, found.Harm, found.Before} {
-			c.redactor.Claims(claims)
-		}
+		c.redactor.Claims(found.Evidence)
+		c.redactor.Claims(found.Harm)
+		c.redactSteps(found.Chain)
 	}
+	c.redactSteps(c.report.Planned)
 	c.report.listing.rewriteQuotes(c.redactor.Text)
 	for _, problem := range c.report.Standing {
 		problem.Lines[0].Text = c.redactor.Text(problem.Lines[0].Text)
@@ -293,6 +280,12 @@ func (c *Collector) redactQuotes(misread []string) (redacted []string) {
 		redacted = append(redacted, c.redactor.Text(sentence))
 	}
 	return redacted
+}
+
+func (c *Collector) redactSteps(steps []explain.Step) {
+	for i := range steps {
+		c.redactor.Claim(&steps[i].Claim)
+	}
 }
 
 func worstWebhooks(byName map[string]*Webhook) []Webhook {
@@ -326,11 +319,11 @@ func (r *Report) conclude(stats decode.Stats, unseen []string) {
 	r.CouldHide = len(unseen) > 0 || stats.Incomplete > cutEnds
 	switch {
 	case r.found.count > 0:
-		r.Outcome = incident.OutcomeIncident
+		r.Outcome = OutcomeIncident
 	case r.CouldHide:
-		r.Outcome = incident.OutcomeInconclusive
+		r.Outcome = OutcomeInconclusive
 	default:
-		r.Outcome = incident.OutcomeClear
+		r.Outcome = OutcomeClear
 	}
 	r.BlindSpots = append([]string{}, unseen...)
 	if stats.Incomplete > 0 {

@@ -5,34 +5,30 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
 // maxLost bounds the lost leases that are told apart, over all incidents.
 const maxLost = 100_000
 
-// finding is what a person is shown of an incident. It holds none of its requests.
+// finding is what a person is shown of an incident.
 type finding struct {
-	*incident.Incident
-	gravity incident.Gravity
-	symptom string
+	explain.Incident
+	gravity explain.Gravity
 	// leases counts them all, though Leases may have only the worst.
-	requests, failed, leases int
+	leases int
 	// quoted is the bytes of its claims, with their lines.
 	quoted int
 }
 
-func newFinding(i *incident.Incident) *finding {
-	f := &finding{
-		Incident: &incident.Incident{Period: i.Period, Diagnosis: i.Diagnosis, Severity: i.Severity, Servers: i.Servers, Harm: i.Harm, Before: i.Before},
-		gravity:  i.Gravity(), symptom: symptom(i), requests: len(i.Requests), failed: incident.Failures(i.Requests), leases: len(i.Leases),
-	}
-	for _, l := range i.Leases {
-		verdict := *l
-		verdict.Requests, verdict.Lines, verdict.Successor = nil, nil, ""
-		verdict.Name, verdict.Holder = plaintext.Shorten(l.Name, maxName), plaintext.Shorten(l.Holder, maxName)
-		f.Leases = append(f.Leases, &verdict)
+func newFinding(i *explain.Incident) *finding {
+	f := &finding{Incident: *i, gravity: i.Gravity(), leases: len(i.Leases)}
+	f.Stalls, f.Leases = nil, nil
+	for _, g := range i.Leases {
+		verdict := g.Outline()
+		verdict.Lease.Name, verdict.Holder = plaintext.Shorten(g.Lease.Name, maxName), plaintext.Shorten(g.Holder, maxName)
+		f.Leases = append(f.Leases, verdict)
 	}
 	for _, c := range i.Claims() {
 		f.quoted += len(c.Says)
@@ -54,15 +50,15 @@ type findings struct {
 
 var leaseSeed = maphash.MakeSeed()
 
-func (fs *findings) add(i *incident.Incident) {
+func (fs *findings) add(i *explain.Incident) {
 	fs.count++
 	for _, l := range i.Leases {
 		if l.IsLost() && len(fs.lost) < maxLost {
-			fs.lost[maphash.String(leaseSeed, l.FullName())] = true
+			fs.lost[maphash.String(leaseSeed, l.Lease.FullName())] = true
 		}
 	}
 	gravity := i.Gravity()
-	at := sort.Search(len(fs.worst), func(n int) bool { return incident.WorstFirst(gravity, fs.worst[n].gravity) < 0 })
+	at := sort.Search(len(fs.worst), func(n int) bool { return explain.WorstFirst(gravity, fs.worst[n].gravity) < 0 })
 	// Behind one that was dropped, this would take the place of a worse.
 	if at == len(fs.worst) && fs.count-1 > len(fs.worst) {
 		return

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 )
 
 // maxGaps bounds the gaps with no verdict that get a sentence of their own.
@@ -18,17 +19,17 @@ type gaps struct {
 }
 
 type toldGap struct {
-	incident.Period
+	evidence.Period
 	sentence string
 }
 
-func (c *Collector) addGap(gap *incident.Gap) {
+func (c *Collector) addGap(gap *lease.Gap) {
 	if !c.options.Window.Touches(gap.Period) {
 		return
 	}
 	g := &c.gaps
 	g.count++
-	g.earliest = append(g.earliest, toldGap{gap.Period, gap.Sentence()})
+	g.earliest = append(g.earliest, toldGap{gap.Period, gap.Doubt()})
 	slices.SortFunc(g.earliest, func(a, b toldGap) int { return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.sentence, b.sentence)) })
 	g.earliest = g.earliest[:min(len(g.earliest), maxGaps)]
 }

@@ -1,11 +1,14 @@
 package report
 
 import (
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
 )
 
 // Incident is one fault of the whole cluster.
 type Incident struct {
+	ID       string          `json:"id"`
+	Headline string          `json:"headline"`
 	Start    Time            `json:"start"`
 	End      Time            `json:"end"`
 	Severity string          `json:"severity"`
@@ -15,6 +18,8 @@ type Incident struct {
 	Servers  []string        `json:"servers"`
 	Requests int             `json:"requests"`
 	Failed   int             `json:"failed_requests"`
+	Overlaps []string        `json:"overlaps"`
+	Chain    []Step          `json:"chain"`
 	Evidence []Claim         `json:"evidence"`
 	Advice   []string        `json:"advice"`
 	Leases   []IncidentLease `json:"leases"`
@@ -30,6 +35,12 @@ type Culprit struct {
 type Claim struct {
 	Says  string `json:"says"`
 	Lines []Line `json:"lines"`
+}
+
+// Step is a claim with its place in time.
+type Step struct {
+	Time Time `json:"time"`
+	Claim
 }
 
 // Line is a place in a log. Text is found there.
@@ -49,27 +60,45 @@ type IncidentLease struct {
 	Holder         string  `json:"holder"`
 	Deadline       Seconds `json:"deadline_seconds"`
 	DeadlineSource string  `json:"deadline_source"`
+	// These are left out unless an audit log shows them.
+	LastRenewed  Time    `json:"last_renewed,omitzero"`
+	RenewedAgain Time    `json:"renewed_again,omitzero"`
+	Gap          Seconds `json:"gap_seconds,omitzero"`
+	NextHolder   string  `json:"next_holder,omitempty"`
 }
 
-func newIncident(i *incident.Incident) Incident {
+func newIncident(i *explain.Incident) Incident {
 	out := Incident{
 		Start: Time{i.Start}, End: Time{i.End}, Severity: i.Severity, Cause: i.Cause.Name, Reason: i.Cause.Reason,
-		Servers: i.ServerLabels(), Requests: len(i.Requests), Failed: incident.Failures(i.Requests),
+		Servers: i.ServerLabels(), Requests: i.Requests, Failed: i.Failed,
+		ID: i.ID.String(), Headline: i.Headline(), Overlaps: []string{}, Chain: newSteps(i.Chain),
 		Culprits: culpritsOf(i), Evidence: []Claim{}, Advice: append([]string{}, i.Advice...), Leases: []IncidentLease{},
 	}
 	for _, c := range i.Claims() {
 		out.Evidence = append(out.Evidence, newClaim(c))
 	}
-	for _, l := range i.Leases {
+	for _, id := range i.Overlaps {
+		out.Overlaps = append(out.Overlaps, id.String())
+	}
+	for _, g := range i.Leases {
 		out.Leases = append(out.Leases, IncidentLease{
-			Namespace: l.Namespace, Name: l.Name, Purpose: l.Purpose, Verdict: l.Verdict, Holder: l.Holder,
-			Deadline: Seconds(l.Deadline.Length), DeadlineSource: l.Deadline.Source,
+			Namespace: g.Lease.Namespace, Name: g.Lease.Name, Purpose: g.Purpose(), Verdict: g.Verdict(), Holder: g.Holder,
+			Deadline: Seconds(g.Deadline.Length), DeadlineSource: g.Deadline.Source,
+			LastRenewed: Time{g.Unrenewed.Start}, RenewedAgain: Time{g.RenewedAgain.Time}, Gap: Seconds(g.Unrenewed.Duration()), NextHolder: g.Successor,
 		})
 	}
 	return out
 }
 
-func culpritsOf(i *incident.Incident) []Culprit {
+func newSteps(steps []explain.Step) []Step {
+	out := []Step{}
+	for _, step := range steps {
+		out = append(out, Step{Time{step.Time}, newClaim(step.Claim)})
+	}
+	return out
+}
+
+func culpritsOf(i *explain.Incident) []Culprit {
 	culprits := []Culprit{}
 	for _, c := range i.Culprits {
 		culprits = append(culprits, Culprit(c))
@@ -77,7 +106,7 @@ func culpritsOf(i *incident.Incident) []Culprit {
 	return culprits
 }
 
-func newClaim(c incident.Claim) Claim {
+func newClaim(c evidence.Claim) Claim {
 	out := Claim{Says: c.Says, Lines: []Line{}}
 	for _, l := range c.Lines {
 		out.Lines = append(out.Lines, Line{File: l.File, Number: l.Number, Time: Time{l.Time}, Text: l.Text})

@@ -14,31 +14,34 @@ const (
 	itemSeparator = ",\n" + itemIndent
 )
 
+// schemaVersion rises when a key goes, or changes its meaning.
+const schemaVersion = 1
+
 // WriteJSON writes the report for programs, if it was not made Brief. The keys are fixed, and no list is null.
 func (r *Report) WriteJSON(w io.Writer) error {
-	if err := r.listing.spool.err; err != nil {
+	if err := r.listing.spool.Err(); err != nil {
 		return err
 	}
-	incidents, stalls, otherLeases := r.listing.lists()
+	incidents, stalls := r.listing.lists()
 	o := NewObject(w)
 	spooled := func(key string, items []item) {
 		o.list(key, len(items), func(n int) error {
-			_, err := o.out.ReadFrom(r.listing.spool.reader(items[n].part))
+			_, err := o.out.ReadFrom(r.listing.spool.Reader(items[n].Part))
 			return err
 		})
 	}
+	o.Put("schema_version", schemaVersion)
 	o.Put("outcome", r.Outcome)
 	o.Put("blind_spots", r.BlindSpots)
 	o.Put("summary", r.Summary)
 	PutEach(o, "logs", r.Logs)
 	spooled("incidents", incidents)
 	PutEach(o, "standing_problems", r.Standing)
+	PutEach(o, "planned_work", newSteps(r.Planned))
 	spooled("stalls", stalls)
-	spooled("other_leases", otherLeases)
 	PutEach(o, "webhooks", r.Webhooks)
 	o.Put("slowest_clients", r.Clients)
 	o.Put("slowest_resources", r.Resources)
-	o.Put("notes", r.BlindSpots) // their older name
 	return o.Close()
 }
 

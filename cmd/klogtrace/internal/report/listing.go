@@ -1,12 +1,12 @@
 package report
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/spool"
 )
 
 // maxListed bounds the incidents in the JSON. A week with one every seven seconds has fewer.
@@ -14,57 +14,43 @@ const maxListed = 100_000
 
 // listing has the JSON of each incident, written as soon as it is found.
 type listing struct {
-	spool     spool
+	spool     spool.Spool
 	incidents []*listed
 }
 
-// listed is where an incident's items of the JSON's three lists are.
+// listed is where an incident's items of the JSON's two lists are.
 type listed struct {
-	gravity incident.Gravity
+	gravity explain.Gravity
 	own     item
 	stalls  []item
-	// otherLeases has them all as one part.
-	otherLeases part
 }
 
 type item struct {
-	part
+	spool.Part
 	start time.Time
 }
 
-func (l *listing) add(i *incident.Incident) {
-	entry := &listed{gravity: i.Gravity(), own: item{l.put(newIncident(i)), i.Start}}
+func (l *listing) add(i *explain.Incident) {
+	entry := &listed{gravity: i.Gravity(), own: item{put(l, newIncident(i)), i.Start}}
 	for _, s := range i.Stalls {
-		entry.stalls = append(entry.stalls, item{l.put(newStall(s, &i.Diagnosis)), s.Start})
+		entry.stalls = append(entry.stalls, item{put(l, newStall(s, &i.Diagnosis)), s.Start})
 	}
-	var others []any
-	for _, lease := range i.OtherLeases {
-		others = append(others, newLease(lease.Server, lease))
-	}
-	entry.otherLeases = l.put(others...)
 	l.incidents = append(l.incidents, entry)
 	if len(l.incidents) >= maxListed+maxListed/4 {
 		l.trim()
 	}
 }
 
-// put writes values as they stand in a list of the report.
-func (l *listing) put(values ...any) part {
-	var text []byte
-	for n, value := range values {
-		if n > 0 {
-			text = append(text, itemSeparator...)
-		}
-		one, err := json.MarshalIndent(value, itemIndent, indent)
-		l.spool.fail(err)
-		text = append(text, one...)
-	}
-	return l.spool.add(text)
+// put writes a value as it stands in a list of the report.
+func put[T Incident | Stall](l *listing, value T) spool.Part {
+	text, err := json.MarshalIndent(value, itemIndent, indent)
+	l.spool.Fail(err)
+	return l.spool.Add(text)
 }
 
 // trim keeps the worst, and puts them first.
 func (l *listing) trim() {
-	slices.SortStableFunc(l.incidents, func(a, b *listed) int { return incident.WorstFirst(a.gravity, b.gravity) })
+	slices.SortStableFunc(l.incidents, func(a, b *listed) int { return explain.WorstFirst(a.gravity, b.gravity) })
 	l.incidents = slices.Delete(l.incidents, min(len(l.incidents), maxListed), len(l.incidents))
 }
 
@@ -72,28 +58,27 @@ func (l *listing) trim() {
 func (l *listing) rewriteQuotes(rewrite func(string) string) {
 	for _, entry := range l.incidents {
 		var i Incident
-		l.spool.fail(json.NewDecoder(l.spool.reader(entry.own.part)).Decode(&i))
-		for _, c := range i.Evidence {
+		l.spool.Fail(json.NewDecoder(l.spool.Reader(entry.own.Part)).Decode(&i))
+		claims := slices.Clone(i.Evidence)
+		for _, step := range i.Chain {
+			claims = append(claims, step.Claim)
+		}
+		for _, c := range claims {
 			for n := range c.Lines {
 				c.Lines[n].Text = rewrite(c.Lines[n].Text)
 			}
 		}
-		entry.own.part = l.put(i)
+		entry.own.Part = put(l, i)
 	}
 }
 
-// lists returns the items of each list. Incidents and stalls are in order of time, and the other leases as they were found.
-func (l *listing) lists() (incidents, stalls, otherLeases []item) {
+// lists returns the items of each list, in order of time.
+func (l *listing) lists() (incidents, stalls []item) {
 	for _, entry := range l.incidents {
 		incidents, stalls = append(incidents, entry.own), append(stalls, entry.stalls...)
-		if entry.otherLeases.length > 0 {
-			otherLeases = append(otherLeases, item{part: entry.otherLeases})
-		}
 	}
 	byStart := func(a, b item) int { return a.start.Compare(b.start) }
-	asFound := func(a, b item) int { return cmp.Compare(a.offset, b.offset) }
 	slices.SortStableFunc(incidents, byStart)
-	slices.SortFunc(stalls, func(a, b item) int { return cmp.Or(byStart(a, b), asFound(a, b)) })
-	slices.SortFunc(otherLeases, asFound)
-	return incidents, stalls, otherLeases
+	slices.SortStableFunc(stalls, byStart)
+	return incidents, stalls
 }

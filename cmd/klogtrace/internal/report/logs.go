@@ -3,8 +3,7 @@ package report
 import (
 	"cmp"
 
-	"github.com/klogtrace/klogtrace/internal/decode"
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 )
 
 // Log is what one file held of one kind of record, from one node.
@@ -17,15 +16,15 @@ type Log struct {
 	Records int    `json:"records"`
 }
 
-func kindOf(e *incident.Evidence) string {
+func kindOf(e *evidence.Batch) string {
 	switch {
 	case e.IsAuditLog():
 		return "audit"
-	case e.Logged.Start.IsZero():
+	case e.Logged().Start.IsZero():
 		return "other"
 	case e.Source.IsServer():
 		return "apiserver"
-	case e.Source.Program == decode.Etcd:
+	case e.Source.IsEtcd():
 		return "etcd"
 	default:
 		return "client"
@@ -37,8 +36,8 @@ type logKey struct {
 }
 
 // addLog counts a batch of the file's records.
-func (c *Collector) addLog(file string, e *incident.Evidence) {
-	add := func(kind string, covered incident.Period, records int) {
+func (c *Collector) addLog(file string, e *evidence.Batch) {
+	add := func(kind string, covered evidence.Period, records int) {
 		if records == 0 {
 			return
 		}
@@ -47,14 +46,14 @@ func (c *Collector) addLog(file string, e *incident.Evidence) {
 			c.logs[key] = &Log{File: file, Kind: kind, Node: e.Source.Node}
 		}
 		l := c.logs[key]
-		covered.Cover(incident.Period{Start: l.Start.Time, End: l.End.Time})
+		covered.Cover(evidence.Period{Start: l.Start.Time, End: l.End.Time})
 		l.Start.Time, l.End.Time, l.Records = covered.Start, covered.End, l.Records+records
 	}
 	if kind := kindOf(e); kind == "audit" {
-		add(kind, e.Audited, e.Records)
+		add(kind, e.Audited(), e.Records)
 	} else {
-		add(kind, e.Logged, e.Records-e.Events)
-		add("audit", e.Audited, e.Events)
+		add(kind, e.Logged(), e.Records-e.Events)
+		add("audit", e.Audited(), e.Events)
 	}
 }
 

@@ -8,9 +8,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
@@ -49,6 +49,9 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 	for _, problem := range r.Standing[:min(len(r.Standing), markdownRows)] {
 		d.WriteString("Standing problem: " + escape(problem.Says) + "\n\n")
 	}
+	for _, work := range r.Planned[:min(len(r.Planned), markdownRows)] {
+		d.WriteString("Planned work at " + work.Time.UTC().Format(timeLayout) + ": " + escape(work.Says) + "\n\n")
+	}
 	if r.found.count > 0 {
 		d.timeline(r.found.worst, r.found.count)
 	}
@@ -60,27 +63,18 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 	return err
 }
 
-// timeline has the worst incidents, and what came just before the very worst.
+// timeline has the chain of the very worst incident, and the start of each other.
 func (d *document) timeline(found []*finding, total int) {
-	type event struct {
-		at   time.Time
-		says string
+	events := slices.Clone(found[0].Chain)
+	for _, i := range found[1:min(len(found), markdownRows)] {
+		says := fmt.Sprintf("Another incident (%s): %s. Cause: %s.", i.Severity, i.Symptom, i.Label())
+		events = append(events, explain.Step{Time: i.Start, Claim: evidence.Claim{Says: says}})
 	}
-	var events []event
-	for _, i := range found[:min(len(found), markdownRows)] {
-		events = append(events, event{i.Start, fmt.Sprintf("Incident (%s): %s. Cause: %s.", i.Severity, i.symptom, i.Label())})
-	}
-	for _, c := range found[0].Before {
-		if len(c.Lines) == 1 && !strings.HasPrefix(c.Says, "Another incident") {
-			events = append(events, event{c.Lines[0].Time, c.Says})
-		}
-	}
-	events = append(events, event{found[0].End, "The worst incident ended."})
-	slices.SortStableFunc(events, func(a, b event) int { return a.at.Compare(b.at) })
+	slices.SortStableFunc(events, func(a, b explain.Step) int { return a.Time.Compare(b.Time) })
 
 	d.WriteString("## Timeline\n\n| Time (UTC) | What happened |\n|---|---|\n")
 	for _, e := range events {
-		d.row(e.at.UTC().Format(timeLayout), e.says)
+		d.row(e.Time.UTC().Format(timeLayout), e.Says)
 	}
 	d.WriteByte('\n')
 	d.more(total-markdownRows, "incident")
@@ -88,11 +82,11 @@ func (d *document) timeline(found []*finding, total int) {
 
 func (d *document) incident(i *finding) {
 	fmt.Fprintf(d, "## %s UTC: %s\n\n", i.Start.UTC().Format(timeLayout), escape(i.Label()))
-	fmt.Fprintf(d, "Severity %s: %s, on %s.\n\n", i.Severity, i.symptom, escape(cmp.Or(strings.Join(i.ServerLabels(), ", "), "no server whose log was given")))
+	fmt.Fprintf(d, "Severity %s: %s, on %s.\n\n", i.Severity, i.Symptom, escape(cmp.Or(strings.Join(i.ServerLabels(), ", "), "no server whose log was given")))
 	if len(i.Leases) > 0 {
 		d.WriteString("### Leases\n\n| Verdict | Lease | Holder | Gap | Deadline |\n|---|---|---|---|---|\n")
 		for _, l := range i.Leases[:min(len(i.Leases), markdownRows)] {
-			d.row(strings.ReplaceAll(l.Verdict, "_", " "), l.FullName(), l.Holder, Seconds(l.Duration()).String(), l.Deadline.Length.String())
+			d.row(strings.ReplaceAll(l.Verdict(), "_", " "), l.Lease.FullName(), l.Holder, explain.LengthOf(l), l.Deadline.Length.String())
 		}
 		d.WriteByte('\n')
 		d.more(i.leases-markdownRows, "lease")
@@ -107,7 +101,7 @@ func (d *document) incident(i *finding) {
 }
 
 // quote makes an indented code block, which no text inside it can end.
-func (d *document) quote(lines []incident.Line) {
+func (d *document) quote(lines []evidence.Line) {
 	for _, l := range lines {
 		fmt.Fprintf(d, "    %s\n", plaintext.Line(fmt.Sprintf("%s:%d: %s", l.File, l.Number, plaintext.Shorten(l.Text, markdownQuote))))
 	}

@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 )
 
@@ -38,37 +36,37 @@ type pageMark struct {
 	Line  *pageLine `json:"line"`
 }
 
-var markBySign = map[incident.SignKind]struct {
+var markBySign = map[evidence.SignKind]struct {
 	says  string
 	grave bool
 }{
-	incident.SlowSync:        {"slow sync", true},
-	incident.SlowSQL:         {"slow SQL", true},
-	incident.LeaderLost:      {"leader lost", true},
-	incident.LeaderElected:   {"leader elected", false},
-	incident.EtcdStopping:    {"told to stop", false},
-	incident.ServerStopping:  {"shutting down", false},
-	incident.ServerStarted:   {"started", false},
-	incident.ElectorAcquired: {"acquired", false},
-	incident.ElectorGaveUp:   {"its holder gave up", true},
-	incident.NodeMarked:      {"node marked unknown", true},
+	evidence.SlowSync:        {"slow sync", true},
+	evidence.SlowSQL:         {"slow SQL", true},
+	evidence.LeaderLost:      {"leader lost", true},
+	evidence.LeaderElected:   {"leader elected", false},
+	evidence.EtcdStopping:    {"told to stop", false},
+	evidence.ServerStopping:  {"shutting down", false},
+	evidence.ServerStarted:   {"started", false},
+	evidence.ElectorAcquired: {"acquired", false},
+	evidence.ElectorGaveUp:   {"its holder gave up", true},
+	evidence.NodeMarked:      {"node marked unknown", true},
 }
 
-// tenure is a run of one client's renewals. Its line is that of the first.
+// tenure is one client's time as the holder. Its line is that of its first renewal.
 type tenure struct {
-	incident.Fact
-	client incident.Client
+	Line   evidence.Line
+	client evidence.Client
 }
 
 // marks gathers what the timeline shows beside requests.
 type marks struct {
-	signs                  []*incident.Sign
+	signs                  []*evidence.Sign
 	tenures                map[string][]tenure
 	signBytes, tenureBytes int
 	cut                    bool
 }
 
-func (m *marks) addSign(s *incident.Sign) {
+func (m *marks) addSign(s *evidence.Sign) {
 	if _, isMark := markBySign[s.Kind]; !isMark {
 		return
 	}
@@ -81,36 +79,22 @@ func (m *marks) addSign(s *incident.Sign) {
 	m.signs = append(m.signs, &own)
 }
 
-func (m *marks) addPulses(pulses []incident.Pulse) {
-	for i := range pulses {
-		p := &pulses[i]
-		if !p.Renews || p.Lease.LeasePurpose() != apipath.LeaderElection {
-			continue
-		}
-		lease := p.Lease.FullName()
-		own := m.tenures[lease]
-		if last := len(own) - 1; last >= 0 && own[last].client == p.Client && p.End.Sub(own[last].End).Abs() <= m.tenureGap() {
-			own[last].End = p.End
-			continue
-		}
-		m.tenureBytes += markBytes + len(p.Line.Text) + len(lease) + len(p.Client.Program)
-		if m.tenureBytes > maxMarkBytes {
-			m.cut = true
-			continue
-		}
-		next := tenure{p.Fact, p.Client.Clone()}
-		next.Line.Text = strings.Clone(p.Line.Text)
-		m.tenures[lease] = append(own, next)
+// addRun takes runs in order of time.
+func (m *marks) addRun(run *evidence.Run) {
+	if run.Kind != evidence.Renewing || run.Lease.LeasePurpose() != apipath.LeaderElection {
+		return
 	}
-}
-
-// tenureGap is a time in which a standby cannot take a lease and lose it again.
-func (m *marks) tenureGap() time.Duration {
-	// So many tenures come from holders that renew seldom, and their leases last longer still.
-	if m.tenureBytes > maxMarkBytes/2 {
-		return time.Minute
+	name, client := run.Lease.FullName(), run.Client.At(run.Writer)
+	own := m.tenures[name]
+	if len(own) > 0 && own[len(own)-1].client == client {
+		return
 	}
-	return 10 * time.Second
+	m.tenureBytes += markBytes + len(run.First.Text) + len(name) + len(client.Program)
+	if m.tenureBytes > maxMarkBytes {
+		m.cut = true
+		return
+	}
+	m.tenures[name] = append(own, tenure{run.First, client})
 }
 
 // list returns the marks in order of time.
@@ -125,19 +109,16 @@ func (m *marks) list() (all []pageMark) {
 	}
 	for _, lease := range slices.Sorted(maps.Keys(m.tenures)) {
 		own := m.tenures[lease]
-		slices.SortStableFunc(own, func(a, b tenure) int { return a.Start.Compare(b.Start) })
 		for n := 1; n < len(own); n++ {
-			if at := own[n].Start.UnixMilli(); own[n].client != own[n-1].client {
-				says := fmt.Sprintf("passed from %s to %s", own[n-1].client, own[n].client)
-				all = append(all, pageMark{pageLane{leaseLane, lease}, at, at, says, false, newPageLine(own[n].Line)})
-			}
+			at, says := own[n].Line.Time.UnixMilli(), fmt.Sprintf("passed from %s to %s", own[n-1].client, own[n].client)
+			all = append(all, pageMark{pageLane{leaseLane, lease}, at, at, says, false, newPageLine(own[n].Line)})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b pageMark) int { return cmp.Compare(a.Start, b.Start) })
 	return all
 }
 
-func laneOf(w *incident.Writer) pageLane {
+func laneOf(w *evidence.Writer) pageLane {
 	if w.IsServer() {
 		return pageLane{serverLane, w.Label()}
 	}

@@ -7,7 +7,8 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 )
 
 // maxPageIncidents bounds the incidents on the page, and maxPageLeases their leases in all.
@@ -113,7 +114,7 @@ func (r *Report) pageData(left *room) (data pageData, leftOut []string) {
 
 	if more := r.shown.count - len(data.Requests); more > 0 {
 		leftOut = append(leftOut, fmt.Sprintf("The timeline and the list leave out %d of %d requests. They keep failures first, "+
-			"then requests in stalls, then those for leases, then the slowest. Verdicts and totals count them all.", more, r.shown.count))
+			"then those for leases, then the slowest. Verdicts and totals count them all.", more, r.shown.count))
 	}
 	if len(data.Incidents) < r.found.count || shownLeases < leases {
 		leftOut = append(leftOut, fmt.Sprintf("The page keeps the worst %d of %d incidents, and %d of their %d verdicts. --format json has them all.",
@@ -141,7 +142,7 @@ func (r *Report) pageIncidents(left *room) (incidents []pageIncident, leases int
 	var verdicts []pageLease
 	for _, f := range r.found.worst[:len(incidents)] {
 		for _, l := range f.Leases[:min(len(f.Leases), maxPageLeases-len(verdicts))] {
-			verdicts = append(verdicts, pageLease{l.FullName(), l.Verdict, l.Holder, l.Why, l.Start.UnixMilli(), l.End.UnixMilli(), l.Deadline.Length.Milliseconds()})
+			verdicts = append(verdicts, newPageLease(l))
 		}
 	}
 	verdicts = fit(left, pageLeaseBytes, verdicts)
@@ -169,8 +170,8 @@ func (r *Report) pageRequests(left *room) []pageRequest {
 // newPageIncident leaves its leases empty.
 func newPageIncident(f *finding) pageIncident {
 	out := pageIncident{
-		Start: f.Start.UnixMilli(), End: f.End.UnixMilli(), Severity: f.Severity, Symptom: f.symptom, Cause: f.Label(), Culprits: culpritsOf(f.Incident),
-		Servers: f.ServerLabels(), Requests: f.requests, Failed: f.failed, Advice: append([]string{}, f.Advice...), Claims: []pageClaim{},
+		Start: f.Start.UnixMilli(), End: f.End.UnixMilli(), Severity: f.Severity, Symptom: f.Symptom, Cause: f.Label(), Culprits: culpritsOf(&f.Incident),
+		Servers: f.ServerLabels(), Requests: f.Requests, Failed: f.Failed, Advice: append([]string{}, f.Advice...), Claims: []pageClaim{},
 	}
 	for _, c := range f.Claims() {
 		out.Claims = append(out.Claims, pageClaim{c.Says, newPageLines(c.Lines)})
@@ -178,11 +179,20 @@ func newPageIncident(f *finding) pageIncident {
 	return out
 }
 
-func newPageLine(l incident.Line) *pageLine {
+// newPageLease draws the time between two renewals, where that is known.
+func newPageLease(g *lease.Gap) pageLease {
+	p := g.Period
+	if !g.RenewedAgain.Time.IsZero() {
+		p = g.Unrenewed
+	}
+	return pageLease{g.Lease.FullName(), g.Verdict(), g.Holder, g.Why(), p.Start.UnixMilli(), p.End.UnixMilli(), g.Deadline.Length.Milliseconds()}
+}
+
+func newPageLine(l evidence.Line) *pageLine {
 	return &pageLine{l.File, l.Number, l.Time.UnixMilli(), l.Severity, l.Text}
 }
 
-func newPageLines(lines []incident.Line) []*pageLine {
+func newPageLines(lines []evidence.Line) []*pageLine {
 	out := []*pageLine{}
 	for _, l := range lines {
 		out = append(out, newPageLine(l))
@@ -190,7 +200,7 @@ func newPageLines(lines []incident.Line) []*pageLine {
 	return out
 }
 
-func newPageRequest(r *incident.Request) pageRequest {
+func newPageRequest(r *evidence.Request) pageRequest {
 	out := pageRequest{
 		Server: r.Writer.Label(), Name: r.Name, Start: r.Start.UnixMilli(), End: r.End.UnixMilli(),
 		Namespace: r.Target.Namespace, Object: r.Target.Name, Lease: r.Target.IsLock(r.UserAgent), Client: r.Client(), Address: r.Address,

@@ -8,7 +8,15 @@ import (
 	"time"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/window"
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/incident/pick"
+)
+
+// Outcomes of a report.
+const (
+	OutcomeIncident     = "incident"
+	OutcomeClear        = "clear"
+	OutcomeInconclusive = "inconclusive"
 )
 
 // Report is what was found. Close releases it.
@@ -23,7 +31,10 @@ type Report struct {
 	Summary  Summary
 	Logs     []Log
 	// Standing are faults that go on all the time, and belong to no incident.
-	Standing           []Claim
+	Standing []StandingProblem
+	// Planned is the work that was done in order.
+	Planned            []explain.Step
+	morePlanned        int
 	Webhooks           []Webhook
 	Clients, Resources []Tally
 
@@ -41,7 +52,7 @@ type Report struct {
 
 // Close releases the report's temporary file, if it has one.
 func (r *Report) Close() error {
-	return r.listing.spool.close()
+	return r.listing.spool.Close()
 }
 
 // Summary describes the input.
@@ -101,8 +112,7 @@ type Webhook struct {
 	LastError  string  `json:"last_error,omitempty"`
 
 	// audited counts the same failures in the audit log.
-	audited    int
-	lastFailed time.Time
+	audited int
 }
 
 // Tally sums up the slow requests of one client or resource.
@@ -142,24 +152,18 @@ func (s Seconds) String() string {
 	return fmt.Sprintf("%.1f s", time.Duration(s).Seconds())
 }
 
-func newStall(s *incident.Stall, d *incident.Diagnosis) Stall {
+func newStall(s *explain.Stall, d *explain.Diagnosis) Stall {
 	out := Stall{
 		Server: s.Server.Name, Start: Time{s.Start}, End: Time{s.End}, Duration: Seconds(s.Duration()),
 		Cause: d.StallCause(), Webhook: d.Webhook(), Evidence: d.Reasons(), Estimated: s.Estimated,
-		Requests: len(s.Requests), Failed: incident.Failures(s.Requests),
-		Namespaces: incident.Namespaces(s.Requests), Clients: incident.Clients(s.Requests), Leases: []Lease{},
+		Requests: s.Requests, Failed: s.Failed, Namespaces: s.Namespaces(), Clients: s.Clients(), Leases: []Lease{},
 	}
-	for _, lease := range s.Leases {
-		out.Leases = append(out.Leases, newLease(s.Server, lease))
+	for _, g := range s.Leases {
+		out.Leases = append(out.Leases, Lease{
+			Server: s.Server.Name, Namespace: g.Lease.Namespace, Name: g.Lease.Name, Purpose: g.Purpose(), Verdict: explain.StallVerdict(g), Why: g.Why(),
+			Since: Time{g.Unanswered().Start}, Unanswered: Seconds(g.Unanswered().Duration()), Deadline: Seconds(g.Deadline.Length), DeadlineSource: g.Deadline.Source,
+			Clients: []string{g.Tries.Client}, Addresses: pick.Sorted(map[string]bool{g.Tries.Process.Address: true}), Requests: g.Tries.Count, Failed: g.Tries.Failed,
+		})
 	}
 	return out
-}
-
-func newLease(server *incident.Writer, l *incident.Lease) Lease {
-	return Lease{
-		Server: server.Name, Namespace: l.Namespace, Name: l.Name, Purpose: l.Purpose, Verdict: l.Verdict, Why: l.Why,
-		Since: Time{l.Start}, Unanswered: Seconds(l.Duration()), Deadline: Seconds(l.Deadline.Length), DeadlineSource: l.Deadline.Source,
-		Clients: incident.Clients(l.Requests), Addresses: incident.Addresses(l.Requests),
-		Requests: len(l.Requests), Failed: incident.Failures(l.Requests),
-	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/witness"
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/origin"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -22,7 +22,7 @@ func write(t *testing.T, format func(*Report, io.Writer) error, log string) stri
 	t.Helper()
 	decoded := logtest.Decode(log)
 	c := NewCollector(Options{Detail: true})
-	c.Add(&decoded.Batch, witness.File{Name: "standard input"})
+	c.Add(&decoded.Batch, origin.File{Name: "standard input"})
 	var out strings.Builder
 	require.NoError(t, format(c.Finish(decoded.Stats, nil), &out))
 	return out.String()
@@ -63,9 +63,9 @@ func TestTextLeadsWithTheAnswer(t *testing.T) {
 func TestWithoutBlocksItSaysThatItHasLessToGoOn(t *testing.T) {
 	got := gjson.Parse(write(t, (*Report).WriteJSON, logtest.Capture(t, "1.34.3-electors-default")))
 	assert.True(t, got.Get("stalls.0.estimated").Bool())
-	assert.Contains(t, got.Get("notes").Raw, "less to go on")
-	assert.Contains(t, got.Get("notes").Raw, "-v=2 or --vmodule=trace=2")
-	assert.Contains(t, got.Get("notes").Raw, "standby")
+	assert.Contains(t, got.Get("blind_spots").Raw, "less to go on")
+	assert.Contains(t, got.Get("blind_spots").Raw, "-v=2 or --vmodule=trace=2")
+	assert.Contains(t, got.Get("blind_spots").Raw, "standby")
 }
 
 func TestJSONKeepsItsNames(t *testing.T) {

@@ -4,18 +4,18 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 )
 
 // maxShown bounds the requests on the HTML page, and maxShownBytes the memory that they take.
 const maxShown, maxShownBytes = 10_000, 24 << 20
 
 type shownRequest struct {
-	*incident.Request
+	*evidence.Request
 	rank, bytes int
 }
 
-// shownRequests keeps the requests that matter most: failures, then leases in stalls, then the slowest.
+// shownRequests keeps the requests that matter most: failures, then those for leases, then the slowest.
 type shownRequests struct {
 	kept  []shownRequest
 	bytes int
@@ -28,11 +28,10 @@ func mattersMore(a, b shownRequest) int {
 	return cmp.Or(b.rank-a.rank, cmp.Compare(b.Duration(), a.Duration()))
 }
 
-// add calls readable only for a request that it keeps, which in a large log few are.
-func (s *shownRequests) add(r *incident.Request, inStall bool, readable func(*incident.Request) *incident.Request) {
+func (s *shownRequests) add(r *evidence.Request) {
 	s.count++
 	shown := shownRequest{Request: r}
-	for _, matters := range []bool{r.Failure != "", inStall, r.Target.IsLease()} {
+	for _, matters := range []bool{r.Failure != "", r.Target.IsLease()} {
 		shown.rank *= 2
 		if matters {
 			shown.rank++
@@ -41,8 +40,8 @@ func (s *shownRequests) add(r *incident.Request, inStall bool, readable func(*in
 	if s.firstLeftOut.Request != nil && mattersMore(shown, s.firstLeftOut) >= 0 {
 		return
 	}
-	shown.Request = readable(r)
-	shown.Line.Text = "" // the page shows Lines
+	shown.Request = new(*r)
+	shown.Line.Text, shown.Proof.Text = "", "" // the page shows Lines
 	shown.bytes = shown.Bytes()
 	s.kept, s.bytes = append(s.kept, shown), s.bytes+shown.bytes
 	if len(s.kept) >= 2*maxShown || s.bytes >= maxShownBytes+maxShownBytes/8 {

@@ -5,19 +5,31 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/detect"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
-// unavailable sums up the failed requests to one aggregated API.
-type unavailable struct {
-	incident.Period
-	requests int
-	first    incident.Line
+// StandingProblem goes on all the time, and belongs to no incident.
+type StandingProblem struct {
+	Claim
+	Cause    string    `json:"cause"`
+	Reason   string    `json:"reason"`
+	Culprits []Culprit `json:"culprits"`
+	Start    Time      `json:"start"`
+	End      Time      `json:"end"`
+	Count    int       `json:"count"`
 }
 
-func (u *unavailable) add(sign *incident.Sign) {
-	if u.requests == 0 || sign.Start.Before(u.Start) {
+// unavailable sums up the failed requests to one aggregated API.
+type unavailable struct {
+	evidence.Period
+	requests int
+	first    evidence.Line
+}
+
+func (u *unavailable) add(sign *evidence.Sign) {
+	if u.requests == 0 {
 		u.first = sign.Line
 	}
 	u.requests++
@@ -25,9 +37,9 @@ func (u *unavailable) add(sign *incident.Sign) {
 }
 
 // standingProblems names each aggregated API that kept failing, once. A few failures come with every start of its server.
-func standingProblems(byGroup map[string]*unavailable) []Claim {
+func standingProblems(byGroup map[string]*unavailable) []StandingProblem {
 	const steady = 5
-	problems := []Claim{}
+	problems := []StandingProblem{}
 	for _, group := range slices.Sorted(maps.Keys(byGroup)) {
 		u := byGroup[group]
 		if u.requests < steady {
@@ -35,7 +47,10 @@ func standingProblems(byGroup map[string]*unavailable) []Claim {
 		}
 		says := fmt.Sprintf("The aggregated API %s failed %s from %s. Another server answers it: see kubectl get apiservices.",
 			group, plaintext.Count(u.requests, "request"), u.Period)
-		problems = append(problems, newClaim(incident.Claim{Says: says, Lines: []incident.Line{u.first}}))
+		problems = append(problems, StandingProblem{
+			Claim: newClaim(evidence.Claim{Says: says, Lines: []evidence.Line{u.first}}), Cause: "server", Reason: "aggregated_api_down",
+			Culprits: []Culprit{{detect.ServerCulprit, group}}, Start: Time{u.Start}, End: Time{u.End}, Count: u.requests,
+		})
 	}
 	return problems
 }

@@ -12,7 +12,8 @@ import (
 	"text/tabwriter"
 	"unicode/utf8"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
@@ -20,7 +21,8 @@ import (
 const (
 	textHeight = 48
 	textWidth  = 110
-	textLeases = 9
+	textLeases = 7
+	textSteps  = 6
 	textRows   = 3
 	textCell   = 56
 	textHolder = 38
@@ -42,6 +44,9 @@ func (r *Report) WriteText(w io.Writer) error {
 	foot.WriteByte('\n')
 	for _, problem := range r.Standing[:min(len(r.Standing), textRows)] {
 		foot.line("", "Standing problem: "+problem.Says)
+	}
+	if len(r.Planned) > 0 {
+		foot.line("", "Planned work: "+r.Planned[0].Says+andMore(len(r.Planned)+r.morePlanned-1))
 	}
 	foot.webhooks(r.Webhooks)
 	if len(r.Clients) > 0 {
@@ -67,29 +72,32 @@ func (p *page) worst(i *finding) {
 	if servers := i.ServerLabels(); len(servers) > 0 {
 		title += ", on " + plaintext.Some(servers, textRows)
 	}
-	if i.requests > 0 {
-		title += fmt.Sprintf(": %s hit, of which %d failed", plaintext.Count(i.requests, "request"), i.failed)
+	if i.Requests > 0 {
+		title += fmt.Sprintf(": %s hit, of which %d failed", plaintext.Count(i.Requests, "request"), i.Failed)
 	}
 	p.WriteByte('\n')
 	p.line("", title)
-	p.some("  ", "", cited(i.Evidence))
-	if n := len(i.Before); n > 0 {
-		p.some("  ", "", cited(i.Before[n-1:]))
-	}
+	p.chain(i.Chain)
 	p.leases(i.Leases)
 	p.WriteString("\nWhat to do\n")
 	p.some("  ", "- ", i.Advice)
 }
 
-// cited gives each claim with the place of its first line.
-func cited(claims []incident.Claim) (sentences []string) {
-	for _, c := range claims {
-		if len(c.Lines) > 0 {
-			c.Says += fmt.Sprintf(" [%s:%d]", lastTwo(c.Lines[0].File), c.Lines[0].Number)
+// chain gives each step with the place of its first line. Of a long one it leaves out the middle.
+func (p *page) chain(steps []explain.Step) {
+	for n, step := range steps {
+		if left := len(steps) - textSteps; left > 1 && n >= textSteps/2 && n < textSteps/2+left {
+			if n == textSteps/2 {
+				p.more(left)
+			}
+			continue
 		}
-		sentences = append(sentences, c.Says)
+		says := step.Time.UTC().Format("15:04:05.0") + " " + step.Says
+		if len(step.Lines) > 0 {
+			says += fmt.Sprintf(" [%s:%d]", lastTwo(step.Lines[0].File), step.Lines[0].Number)
+		}
+		p.line("  ", says)
 	}
-	return sentences
 }
 
 // lastTwo shortens a path to its file and folder.
@@ -98,18 +106,18 @@ func lastTwo(path string) string {
 }
 
 // leases lists those that were more than delayed.
-func (p *page) leases(leases []*incident.Lease) {
-	leases = slices.DeleteFunc(slices.Clone(leases), func(l *incident.Lease) bool { return l.Verdict == incident.Delayed })
+func (p *page) leases(leases []*lease.Gap) {
+	leases = slices.DeleteFunc(slices.Clone(leases), func(l *lease.Gap) bool { return l.Verdict() == lease.Delayed })
 	rows := [][]string{{"VERDICT", "LEASE", "GAP", "DEADLINE", "HOLDER"}}
 	for _, l := range leases[:min(len(leases), textLeases)] {
 		rows = append(rows, []string{
-			strings.ReplaceAll(l.Verdict, "_", " "), l.FullName(), Seconds(l.Duration()).String(),
+			strings.ReplaceAll(l.Verdict(), "_", " "), l.Lease.FullName(), explain.LengthOf(l),
 			fmt.Sprintf("%.0f s", l.Deadline.Length.Seconds()), plaintext.Shorten(cmp.Or(l.Holder, "-"), textHolder),
 		})
 	}
 	p.table(rows, len(leases))
-	if at := slices.IndexFunc(leases, func(l *incident.Lease) bool { return l.Why != "" }); at >= 0 {
-		p.line("  ", leases[at].FullName()+" is only at risk: "+leases[at].Why+".")
+	if at := slices.IndexFunc(leases, func(l *lease.Gap) bool { return l.Why() != "" }); at >= 0 {
+		p.line("  ", leases[at].Lease.FullName()+" is only at risk: "+leases[at].Why()+".")
 	}
 }
 
@@ -153,6 +161,13 @@ func (p *page) more(left int) {
 	if left > 0 {
 		fmt.Fprintf(p, "  and %d more; --format json has them all\n", left)
 	}
+}
+
+func andMore(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" And %d more.", n)
 }
 
 func tallies(rows []Tally) string {

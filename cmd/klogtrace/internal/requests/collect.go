@@ -7,13 +7,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/origin"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/window"
-	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/witness"
 	"github.com/klogtrace/klogtrace/internal/incident"
-	"github.com/klogtrace/klogtrace/internal/incident/budget"
-	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/witness"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
@@ -34,7 +33,7 @@ type Filter struct {
 	Failed                   bool
 }
 
-func (f *Filter) takes(r *incident.Request) bool {
+func (f *Filter) takes(r *evidence.Request) bool {
 	t := r.Target
 	switch {
 	case !f.Window.Touches(r.Period), f.Failed && r.Failure == "", f.Namespace != "" && t.Namespace != f.Namespace:
@@ -49,10 +48,10 @@ func (f *Filter) takes(r *incident.Request) bool {
 // Collector gathers the requests that pass a filter.
 type Collector struct {
 	filter   Filter
-	saved    fromotlp.Saved
-	analyzer *incident.Analyzer
+	saved    witness.Saved
+	analysis *incident.Saved
 	// groupOf is nil for a list.
-	groupOf func(*incident.Request) string
+	groupOf func(*evidence.Request) string
 
 	listed      []*Request
 	listedBytes int
@@ -65,8 +64,6 @@ type Collector struct {
 	// hasAll says of each server whether it has a log of every request.
 	hasAll map[string]bool
 	bounds []string
-	// joinedEarly says that the analysis could not wait for the last log.
-	joinedEarly bool
 }
 
 // sight is the same for two lines that tell of one request. A client can repeat an id, so the time is part of it.
@@ -86,26 +83,26 @@ func NewCollector(filter Filter, by string) *Collector {
 	c := &Collector{filter: filter, groupOf: groupings[by], groups: map[string]*Group{}, young: map[uint64]bool{}, hasAll: map[string]bool{}}
 	c.saved.Keep.Ordinary = true
 	// The analysis joins a slow request's block, time-out lines and audit event.
-	c.analyzer = incident.NewAnalyzer(incident.Options{Memory: budget.Analysis(), Done: c.add, Bound: func(incident.Bound) { c.joinedEarly = true }})
+	c.analysis = incident.NewSaved(incident.Options{Request: c.add})
 	return c
 }
 
 // Add takes a batch of the file's entries.
-func (c *Collector) Add(batch *telemetry.Batch, file witness.File) {
+func (c *Collector) Add(batch *telemetry.Batch, file origin.File) {
 	for _, e := range file.Evidence(batch, &c.saved) {
 		if e.Source.IsServer() {
 			c.hasAll[e.Source.ID] = c.hasAll[e.Source.ID] || len(e.Pulses) > 0
 		}
 		e.Pulses = nil
-		c.analyzer.Add(e, time.Time{})
+		c.analysis.Add(e)
 		for _, r := range e.Ordinary {
-			r.Writer = &incident.Writer{Source: e.Source}
+			r.Writer = &evidence.Writer{Source: e.Source}
 			c.add(r)
 		}
 	}
 }
 
-func (c *Collector) add(r *incident.Request) {
+func (c *Collector) add(r *evidence.Request) {
 	switch {
 	case r.IsInternal() || !c.filter.takes(r) || !c.isNew(r):
 	case c.groupOf != nil:
@@ -118,7 +115,7 @@ func (c *Collector) add(r *incident.Request) {
 	}
 }
 
-func (c *Collector) isNew(r *incident.Request) bool {
+func (c *Collector) isNew(r *evidence.Request) bool {
 	own := sight{r.TraceID, uint64(r.End.Unix())} //nolint:gosec // only compared
 	near := []sight{own, {own.trace, own.at - 1}, {own.trace, own.at + 1}}
 	if r.TraceID == [16]byte{} {
@@ -144,18 +141,20 @@ func (c *Collector) remembers(s sight) bool {
 	return isOld || c.young[hash]
 }
 
-// Finish returns what was gathered.
-func (c *Collector) Finish() *Result {
-	c.analyzer.Flush()
+// Close releases a Collector that will not be finished.
+func (c *Collector) Close() error {
+	return c.analysis.Close()
+}
+
+// Finish returns what was gathered, beside an error if that is not all.
+func (c *Collector) Finish() (*Result, error) {
+	_, err := c.analysis.Finish()
 	result := &Result{Notes: append([]string{}, c.bounds...)}
 	if c.groupOf != nil {
 		result.Groups = largestFirst(c.groups)
 	} else {
 		slices.SortStableFunc(c.listed, func(a, b *Request) int { return a.Start.Compare(b.Start.Time) })
 		result.Requests = c.listed
-	}
-	if c.joinedEarly {
-		result.Notes = append(result.Notes, "There are too many slow requests to hold, so one that is in two logs may have only what the first says of it.")
 	}
 	if c.leftOut > 0 {
 		result.Notes = append(result.Notes, fmt.Sprintf("The list stops at %d requests, and leaves out %d. Narrow it, or use --by.", len(c.listed), c.leftOut))
@@ -167,5 +166,5 @@ func (c *Collector) Finish() *Result {
 	if result.OnlySlow {
 		result.Notes = append(result.Notes, "Only slow or failed requests were seen, for at least one server. Its audit log, or its request log (-v=3), has them all.")
 	}
-	return result
+	return result, err
 }

@@ -7,22 +7,22 @@ import (
 	"slices"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/report"
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
 // Groupings are the values of --by.
 var Groupings = slices.Sorted(maps.Keys(groupings))
 
-var groupings = map[string]func(*incident.Request) string{
-	"client":    (*incident.Request).Client,
-	"resource":  (*incident.Request).Resource,
+var groupings = map[string]func(*evidence.Request) string{
+	"client":    (*evidence.Request).Client,
+	"resource":  (*evidence.Request).Resource,
 	"verb":      verbOf,
-	"namespace": func(r *incident.Request) string { return cmp.Or(r.Target.Namespace, "(cluster)") },
+	"namespace": func(r *evidence.Request) string { return cmp.Or(r.Target.Namespace, "(cluster)") },
 }
 
 // verbOf returns the verb as RBAC and the audit log have it, which is the same for every witness.
-func verbOf(r *incident.Request) string {
+func verbOf(r *evidence.Request) string {
 	isMany := r.Target.Resource != "" && r.Target.Name == ""
 	switch {
 	case r.Method == http.MethodGet && isMany:
@@ -31,7 +31,7 @@ func verbOf(r *incident.Request) string {
 		return "deletecollection"
 	}
 	verbs := map[string]string{http.MethodGet: "get", http.MethodPost: "create", http.MethodPut: "update", http.MethodPatch: "patch", http.MethodDelete: "delete"}
-	return cmp.Or(verbs[r.Method], incident.Unknown)
+	return cmp.Or(verbs[r.Method], evidence.Unknown)
 }
 
 // Group sums up the requests that share a client, resource, verb or namespace.
@@ -59,7 +59,7 @@ func (c *Collector) group(name string) *Group {
 	return c.groups[name]
 }
 
-func (g *Group) add(r *incident.Request) {
+func (g *Group) add(r *evidence.Request) {
 	g.Requests++
 	if r.Failure != "" {
 		g.Failed++

@@ -12,7 +12,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/report"
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
@@ -44,7 +44,7 @@ type Request struct {
 	Server    string `json:"server"`
 }
 
-func newRequest(r *incident.Request) *Request {
+func newRequest(r *evidence.Request) *Request {
 	row := &Request{
 		TraceID: pcommon.TraceID(r.TraceID).String(), Start: report.Time{Time: r.Start}, Duration: lengthOf(r), Estimated: r.Estimated(),
 		Failed: r.Failure != "", Status: r.Status, Error: r.Failure, Verb: verbOf(r), Resource: r.Resource(),
@@ -62,7 +62,7 @@ func (q *Request) bytes() int {
 	return fixed + len(q.Error) + len(q.Resource) + len(q.Namespace) + len(q.Name) + len(q.Client) + len(q.Address)
 }
 
-func lengthOf(r *incident.Request) report.Seconds {
+func lengthOf(r *evidence.Request) report.Seconds {
 	return report.Seconds(r.Duration().Truncate(time.Millisecond))
 }
 

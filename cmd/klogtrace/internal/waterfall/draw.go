@@ -13,8 +13,8 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
-	"github.com/klogtrace/klogtrace/internal/incident/fromotlp"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/witness"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
@@ -59,15 +59,15 @@ func (t *trace) attribute(key string) string {
 	return ""
 }
 
-func (t *trace) whole() (whole incident.Period) {
+func (t *trace) whole() (whole evidence.Period) {
 	for _, span := range t.spans {
 		whole.Cover(periodOf(span))
 	}
 	return whole
 }
 
-func periodOf(span ptrace.Span) incident.Period {
-	return incident.Period{Start: span.StartTimestamp().AsTime(), End: span.EndTimestamp().AsTime()}
+func periodOf(span ptrace.Span) evidence.Period {
+	return evidence.Period{Start: span.StartTimestamp().AsTime(), End: span.EndTimestamp().AsTime()}
 }
 
 func (t *trace) describe(out io.Writer) {
@@ -130,7 +130,7 @@ func failureOf(span ptrace.Span) string {
 }
 
 // bar is never empty, so that the shortest step still shows where it was.
-func bar(p, whole incident.Period) string {
+func bar(p, whole evidence.Period) string {
 	column := func(t time.Time) int {
 		return int(barWidth * t.Sub(whole.Start).Seconds() / max(whole.Duration(), 1).Seconds())
 	}
@@ -142,7 +142,7 @@ func bar(p, whole incident.Period) string {
 func (t *trace) latencies(out io.Writer) {
 	var totals []string
 	for _, span := range t.spans {
-		for _, total := range fromotlp.Totals(span.Attributes()) {
+		for _, total := range witness.Totals(span.Attributes()) {
 			totals = append(totals, fmt.Sprintf("%s %.3f s", plaintext.Line(total.Name), total.Length.Seconds()))
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/witness"
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/origin"
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
@@ -54,7 +54,7 @@ func (f *Finder) NeedsSurvey() bool {
 }
 
 // Survey looks in a batch for the trace id.
-func (f *Finder) Survey(batch *telemetry.Batch, _ witness.File) {
+func (f *Finder) Survey(batch *telemetry.Batch, _ origin.File) {
 	for i := range batch.Entries() {
 		e := &batch.Entries()[i]
 		if f.names(e) && f.traceOf(e) == nil && len(f.traces) < maxRecords {
@@ -82,7 +82,7 @@ func (f *Finder) traceOf(e *decode.Entry) *trace {
 }
 
 // Add keeps what a batch has of the traces.
-func (f *Finder) Add(batch *telemetry.Batch, file witness.File) {
+func (f *Finder) Add(batch *telemetry.Batch, file origin.File) {
 	for i := range batch.Entries() {
 		e := &batch.Entries()[i]
 		t := f.traceOf(e)

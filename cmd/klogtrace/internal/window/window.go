@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 )
 
 // Window is open at an end that is zero.
@@ -16,7 +16,7 @@ type Window struct {
 }
 
 // Touches reports whether any of p lies in the window.
-func (w Window) Touches(p incident.Period) bool {
+func (w Window) Touches(p evidence.Period) bool {
 	return !p.End.Before(w.Since) && (w.Until.IsZero() || !p.Start.After(w.Until))
 }
 

@@ -68,7 +68,7 @@ func NewTelemetryBuilder(settings component.TelemetrySettings, options ...Teleme
 	var err, errs error
 	builder.KubeStallBoundsReached, err = builder.meter.Int64Counter(
 		"otelcol_kube_stall_bounds_reached",
-		metric.WithDescription("Times that the analysis judged early, cut an incident in two, or forgot deadlines, to keep a bound. [Beta]"),
+		metric.WithDescription("Times that the analysis judged early, forgot deadlines, or left a stall unlisted, to keep a bound. [Beta]"),
 		metric.WithUnit("{time}"),
 	)
 	errs = errors.Join(errs, err)
@@ -86,7 +86,7 @@ func NewTelemetryBuilder(settings component.TelemetrySettings, options ...Teleme
 	errs = errors.Join(errs, err)
 	builder.KubeStallHeldFacts, err = builder.meter.Int64Gauge(
 		"otelcol_kube_stall_held_facts",
-		metric.WithDescription("Requests, lines and stretches of traffic that the analysis holds. [Beta]"),
+		metric.WithDescription("Requests, lines and stretches of traffic that wait for their turn, or for another sight of them. [Beta]"),
 		metric.WithUnit("{fact}"),
 	)
 	errs = errors.Join(errs, err)

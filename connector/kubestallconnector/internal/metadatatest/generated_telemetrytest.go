@@ -24,7 +24,7 @@ func NewSettings(tt *componenttest.Telemetry) connector.Settings {
 func AssertEqualKubeStallBoundsReached(t *testing.T, tt *componenttest.Telemetry, dps []metricdata.DataPoint[int64], opts ...metricdatatest.Option) {
 	want := metricdata.Metrics{
 		Name:        "otelcol_kube_stall_bounds_reached",
-		Description: "Times that the analysis judged early, cut an incident in two, or forgot deadlines, to keep a bound. [Beta]",
+		Description: "Times that the analysis judged early, forgot deadlines, or left a stall unlisted, to keep a bound. [Beta]",
 		Unit:        "{time}",
 		Data: metricdata.Sum[int64]{
 			Temporality: metricdata.CumulativeTemporality,
@@ -72,7 +72,7 @@ func AssertEqualKubeStallDroppedFindings(t *testing.T, tt *componenttest.Telemet
 func AssertEqualKubeStallHeldFacts(t *testing.T, tt *componenttest.Telemetry, dps []metricdata.DataPoint[int64], opts ...metricdatatest.Option) {
 	want := metricdata.Metrics{
 		Name:        "otelcol_kube_stall_held_facts",
-		Description: "Requests, lines and stretches of traffic that the analysis holds. [Beta]",
+		Description: "Requests, lines and stretches of traffic that wait for their turn, or for another sight of them. [Beta]",
 		Unit:        "{fact}",
 		Data: metricdata.Gauge[int64]{
 			DataPoints: dps,

@@ -1,0 +1,97 @@
+// Package spool keeps bytes that wait to be read again, in a temporary file once they are many.
+package spool
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+)
+
+const (
+	// maxUnspooled is how much a spool holds before it takes a temporary file.
+	maxUnspooled = 4 << 20
+	// maxFileless bounds what it holds where no such file can be made or written.
+	maxFileless = 1 << 30
+)
+
+// Spool can grow as large as the input. What no file takes stays in memory.
+type Spool struct {
+	file *os.File
+	// tail follows the written bytes that file has.
+	tail    []byte
+	written int64
+	// fileErr is why no more goes to a file. err is set once text is lost.
+	fileErr, err error
+}
+
+// Part is a place in a spool.
+type Part struct {
+	offset, length int64
+}
+
+// Add keeps a copy of text.
+func (s *Spool) Add(text []byte) Part {
+	p := Part{s.written + int64(len(s.tail)), int64(len(text))}
+	if len(s.tail) > maxFileless {
+		s.Fail(fmt.Errorf("%w, and over %d MiB do not stay in memory; set TMPDIR to a folder with room", s.fileErr, maxFileless>>20))
+		return Part{}
+	}
+	s.tail = append(s.tail, text...)
+	if len(s.tail) >= maxUnspooled && s.fileErr == nil {
+		s.fileErr = s.writeTail()
+	}
+	return p
+}
+
+func (s *Spool) writeTail() error {
+	if s.file == nil {
+		file, err := os.CreateTemp("", "klogtrace-*")
+		if err != nil {
+			return err
+		}
+		// With no name, the file cannot outlive the process. Windows refuses, and leaves it to close.
+		_ = os.Remove(file.Name())
+		s.file = file
+	}
+	if _, err := s.file.Write(s.tail); err != nil {
+		// Give back the room that the rest of the machine may need.
+		return errors.Join(err, s.file.Truncate(s.written))
+	}
+	s.written, s.tail = s.written+int64(len(s.tail)), s.tail[:0]
+	return nil
+}
+
+// Err says why text was lost, if any was.
+func (s *Spool) Err() error {
+	return s.err
+}
+
+// Fail notes an error in using the spool, unless it is nil.
+func (s *Spool) Fail(err error) {
+	if err != nil {
+		s.err = cmp.Or(s.err, fmt.Errorf("using a temporary file: %w", err))
+	}
+}
+
+// Reader reads a part again.
+func (s *Spool) Reader(p Part) io.Reader {
+	if p.offset < s.written {
+		return io.NewSectionReader(s.file, p.offset, p.length)
+	}
+	return bytes.NewReader(s.tail[p.offset-s.written:][:p.length])
+}
+
+// Close removes the file, if there is one.
+func (s *Spool) Close() error {
+	if s.file == nil {
+		return nil
+	}
+	closed, removed := s.file.Close(), os.Remove(s.file.Name())
+	if errors.Is(removed, os.ErrNotExist) {
+		return closed
+	}
+	return cmp.Or(closed, removed)
+}
