@@ -94,7 +94,7 @@ func (own *anchors) add(key uint64, at time.Time) {
 		return
 	}
 	times := own.times[key]
-	if len(times) > 0 && at.Sub(times[len(times)-1]).Abs() < time.Second {
+	if slices.ContainsFunc(times, func(known time.Time) bool { return at.Sub(known).Abs() < time.Second }) {
 		return
 	}
 	if own.times == nil {

@@ -14,8 +14,8 @@ import (
 const (
 	// stepBack is further than one audit log goes back. A server holds a batch for its audit webhook for up to 30 s.
 	stepBack = time.Minute
-	// maxParts bounds those of one file. The rest of a file that is in no order at all is the last.
-	maxParts = 64
+	// A part ends with at least leastPart events in order, which a file in no order never has. The last of maxParts takes the rest.
+	leastPart, maxParts = 100, 64
 )
 
 type partKey struct {
@@ -25,8 +25,8 @@ type partKey struct {
 
 // part is the one that is being read.
 type part struct {
-	number  int
-	reached time.Time
+	number, inOrder int
+	reached         time.Time
 	// hasLoopback says that it has the server's requests to itself, as a whole audit log does.
 	hasLoopback bool
 }
@@ -43,8 +43,13 @@ func (p *part) numberOf(e *decode.Entry) int {
 	if e.Event == nil {
 		return 0
 	}
-	if p.hasLoopback && p.reached.Sub(e.Time) > stepBack && p.number < maxParts {
+	switch {
+	case p.reached.Sub(e.Time) <= stepBack:
+		p.inOrder++
+	case p.hasLoopback && p.inOrder >= leastPart && p.number < maxParts:
 		*p = part{number: p.number + 1}
+	default:
+		p.inOrder = 0
 	}
 	p.reached, p.hasLoopback = evidence.Later(p.reached, e.Time), p.hasLoopback || e.Event.User == evidence.LoopbackUser
 	return p.number
