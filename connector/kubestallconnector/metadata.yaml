@@ -14,7 +14,7 @@ attributes:
   bound:
     description: The bound that was reached.
     type: string
-    enum: [writers, held, deadlines, backlog, stalls]
+    enum: [writers, held, deadlines, names, backlog, stalls]
 
 telemetry:
   metrics:

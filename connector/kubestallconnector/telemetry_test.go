@@ -28,7 +28,7 @@ func TestOwnMetricsStartAtZero(t *testing.T) {
 	withHarness(t, func(t *testing.T, h *harness) {
 		h.wait(time.Second)
 		assert.Equal(t, map[string]int64{
-			"bounds_reached/writers": 0, "bounds_reached/held": 0, "bounds_reached/deadlines": 0, "bounds_reached/backlog": 0, "bounds_reached/stalls": 0,
+			"bounds_reached/writers": 0, "bounds_reached/held": 0, "bounds_reached/names": 0, "bounds_reached/deadlines": 0, "bounds_reached/backlog": 0, "bounds_reached/stalls": 0,
 			"dropped_facts": 0, "dropped_findings": 0, "held_facts": 0, "unjudged_gaps": 0, "unsent_findings": 0, "waiting_facts": 0, "writers": 0,
 		}, h.own.Values(ownPrefix))
 	})

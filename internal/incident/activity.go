@@ -32,7 +32,7 @@ func (a activity) update(c *cluster, hasNews bool) {
 	if !hasNews && c.requests.Len() == 0 {
 		return
 	}
-	held, early := c.requests.Held(), detect.New()
+	held, early := c.requests.Held(), detect.New(func() {})
 	for _, r := range held {
 		early.AddRequest(r, 0, c.now)
 		if _, isLease := r.Lease(); isLease && r.Failure != "" && r.IsSlow() {

@@ -37,7 +37,8 @@ type cluster struct {
 
 func newCluster(name string, options *Options, timeouts *lease.Timeouts, put func(evidence.Clock, order.Item)) *cluster {
 	rules := &lease.Rules{Set: options.Deadlines, Cluster: name, Timeouts: timeouts}
-	c := &cluster{survey: newSurvey(rules, put), options: options, detector: detect.New(), book: lease.Book{Rules: rules}}
+	full := func() { call(options.Bound, BoundNames) }
+	c := &cluster{survey: newSurvey(rules, put), options: options, detector: detect.New(full), book: lease.Book{Rules: rules, Full: full}}
 	c.requests = join.Requests{Done: c.addRequest, Patience: rules.Patience, Full: func() { call(options.Bound, BoundHeld) }}
 	return c
 }

@@ -5,6 +5,7 @@ package incident
 import (
 	"fmt"
 
+	"github.com/klogtrace/klogtrace/internal/incident/detect"
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/incident/explain"
 	"github.com/klogtrace/klogtrace/internal/incident/join"
@@ -48,12 +49,13 @@ const (
 	BoundWriters   Bound = "writers"
 	BoundHeld      Bound = "held"
 	BoundDeadlines Bound = "deadlines"
+	BoundNames     Bound = "names"
 	BoundBacklog   Bound = "backlog"
 	BoundStalls    Bound = "stalls"
 )
 
 // Bounds lists them all.
-var Bounds = []Bound{BoundWriters, BoundHeld, BoundDeadlines, BoundBacklog, BoundStalls}
+var Bounds = []Bound{BoundWriters, BoundHeld, BoundDeadlines, BoundNames, BoundBacklog, BoundStalls}
 
 // Sentence says what reaching the bound did to the answer.
 func (b Bound) Sentence() string {
@@ -64,6 +66,9 @@ func (b Bound) Sentence() string {
 		return fmt.Sprintf("Over %d requests waited for another log's sight of them. Some may count twice, or lack their steps.", join.MaxHeld)
 	case BoundDeadlines:
 		return fmt.Sprintf("Over %d leases showed their deadlines, which were then forgotten. Until a lease shows its own again, it is judged by the default.", lease.MaxTimeouts)
+	case BoundNames:
+		return fmt.Sprintf("A cluster had over %d leases, or senders of slow LISTs, or over %d failing webhooks and resources. Further leases and senders were not judged, and the others count as one.",
+			lease.MaxLeases, detect.MaxSubjects)
 	case BoundStalls:
 		return fmt.Sprintf("One incident has over %d stalls. The later ones count in it, but are not listed.", explain.MaxStalls)
 	default:

@@ -69,12 +69,7 @@ func (s *Saved) Finish() (Coverage, error) {
 		}
 		return clock.Writer, -ahead[clock]
 	}
-	var seen order.Seen
-	err := s.order.Drain(correct, func(item order.Item) {
-		if !seen.Repeats(item) {
-			s.clusters[item.Writer().Cluster].takeSaved(item)
-		}
-	})
+	err := s.order.Drain(correct, func(item order.Item) { s.clusters[item.Writer().Cluster].takeSaved(item) })
 	for _, name := range clusters {
 		s.clusters[name].finish()
 	}

@@ -2,6 +2,7 @@ package incident_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -9,7 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
@@ -79,5 +83,37 @@ func TestNodesThatFallSilentTogetherAreNotToBlame(t *testing.T) {
 		assert.Equal(t, "clients_cut_off", i.Cause.Reason)
 		assert.Empty(t, i.Culprits)
 		assert.Len(t, i.Lost(), nodes/3)
+	}
+}
+
+// boundsOf returns those that are reached by so many failed renewals in one second, each of which change has made its own.
+func boundsOf(t *testing.T, n int, change func(r *evidence.Request, name string)) (reached []incident.Bound) {
+	t.Helper()
+	b := &evidence.Batch{Source: evidence.Source{Program: "kube-apiserver"}}
+	for id := range n {
+		r := &evidence.Request{Seen: evidence.AsAuditEvent, Target: apipath.Lease("a", "l"), Failure: "refused"}
+		r.ID, r.Period = uint64(id), evidence.Instant(logtest.Noon)
+		change(r, fmt.Sprint(id))
+		b.Requests = append(b.Requests, r)
+	}
+	analysis := incident.NewSaved(incident.Options{Bound: func(bound incident.Bound) { reached = append(reached, bound) }})
+	analysis.Add(b)
+	_, err := analysis.Finish()
+	require.NoError(t, err)
+	return slices.Compact(reached)
+}
+
+func TestReachingABoundIsSaid(t *testing.T) {
+	for name, c := range map[string]struct {
+		most   int
+		change func(*evidence.Request, string)
+		want   incident.Bound
+	}{
+		"leases":   {10_000, func(r *evidence.Request, name string) { r.Target.Name = name }, incident.BoundNames},
+		"webhooks": {256, func(r *evidence.Request, name string) { r.WebhookDown, r.Webhook = true, name }, incident.BoundNames},
+		"requests": {50_000, func(*evidence.Request, string) {}, incident.BoundHeld},
+	} {
+		assert.Empty(t, boundsOf(t, c.most, c.change), name)
+		assert.Equal(t, []incident.Bound{c.want}, boundsOf(t, c.most+1, c.change), name)
 	}
 }

@@ -57,6 +57,7 @@ func (c *crowd) waitOf(r *evidence.Request, retryGap time.Duration, now time.Tim
 	w := c.waits[caller]
 	if w == nil || r.Start.After(w.retryBy) || r.End.Before(w.Start) {
 		w = &wait{Period: r.Period}
+		c.makeRoom(r.Start)
 		c.waits[caller] = w
 	} else {
 		fresh = []evidence.Period{evidence.Between(r.Start, w.Start), evidence.Between(w.End, r.End)}
@@ -67,6 +68,17 @@ func (c *crowd) waitOf(r *evidence.Request, retryGap time.Duration, now time.Tim
 		w.retryBy = evidence.Later(w.End, r.End.Add(retryGap))
 	}
 	return slices.DeleteFunc(fresh, func(p evidence.Period) bool { return p.Duration() <= 0 })
+}
+
+// makeRoom forgets the clients that are done, or else all. So many are a stall, whichever of them retry.
+func (c *crowd) makeRoom(at time.Time) {
+	if len(c.waits) < maxNames {
+		return
+	}
+	maps.DeleteFunc(c.waits, func(_ evidence.Caller, w *wait) bool { return w.retryBy.Before(at) })
+	if len(c.waits) > maxNames*3/4 {
+		clear(c.waits)
+	}
 }
 
 // takePending returns those that touch p.

@@ -16,6 +16,8 @@ const (
 	failureGap, errorGap = 5 * time.Second, 10 * time.Second
 	// maxMembers bounds the etcd members whose nodes are remembered.
 	maxMembers = 256
+	// MaxSubjects bounds the webhooks and the failing resources that are told apart at one time. The rest count as one, with no name.
+	MaxSubjects = 256
 )
 
 // Detector counts one cluster's evidence into spells. It expects that in order of time, and copes with what is late.
@@ -23,15 +25,21 @@ type Detector struct {
 	// Servers has the traffic beside which requests are judged.
 	Servers traffic.Servers
 
+	full     func()
+	subjects map[string]time.Time
+
 	spells  spells
 	crowds  map[key]*crowd
 	habits  map[loopKey]*habit
 	members map[string]string
 }
 
-// New returns a Detector that has seen nothing.
-func New() *Detector {
-	return &Detector{spells: spells{}, crowds: map[key]*crowd{}, habits: map[loopKey]*habit{}, members: map[string]string{}}
+// New returns a Detector that has seen nothing, and calls full whenever it has no room for a name.
+func New(full func()) *Detector {
+	return &Detector{
+		full: full, subjects: map[string]time.Time{},
+		spells: spells{}, crowds: map[key]*crowd{}, habits: map[loopKey]*habit{}, members: map[string]string{},
+	}
 }
 
 // AddRequest takes one that was slow or failed. For a lease, retryGap is how soon after a failure its client asks again.
@@ -60,8 +68,17 @@ func (d *Detector) AddSign(s *evidence.Sign, now time.Time) {
 		d.members[s.Member] = s.Writer.Label()
 	}
 	if gap, isRead := signGaps[s.Kind]; isRead {
-		d.spells.extend(key{of: signs, sign: s.Kind, writer: s.Writer, subject: s.Name}, s.Period, gap, now).addSign(s)
+		d.spells.extend(key{of: signs, sign: s.Kind, writer: s.Writer, subject: d.subject(s.Name, now)}, s.Period, gap, now).addSign(s)
 	}
+}
+
+func (d *Detector) subject(name string, now time.Time) string {
+	if _, isKnown := d.subjects[name]; !isKnown && len(d.subjects) >= MaxSubjects {
+		d.full()
+		return ""
+	}
+	d.subjects[name] = now
+	return name
 }
 
 // Trim lets go of the spells that are settled, and of those that have gained nothing since that time.
@@ -71,6 +88,7 @@ func (d *Detector) Trim(before time.Time) {
 
 // Expire lets go of what no later request can continue.
 func (d *Detector) Expire(now time.Time) {
+	maps.DeleteFunc(d.subjects, func(_ string, noticed time.Time) bool { return now.Sub(noticed) > 2*evidence.LongestRequest })
 	maps.DeleteFunc(d.habits, func(_ loopKey, h *habit) bool { return now.Sub(h.noticed) > 2*evidence.LongestRequest })
 	maps.DeleteFunc(d.crowds, func(_ key, c *crowd) bool { return c.expire(now.Add(-2 * evidence.LongestRequest)) })
 }

@@ -24,11 +24,11 @@ func (d *Detector) addObstructed(r *evidence.Request, now time.Time) bool {
 	k := key{of: obstructed, obstacle: r.Obstacle(), writer: r.Writer, mayLoop: d.mayLoop(r)}
 	switch {
 	case k.obstacle == evidence.Webhook:
-		k.subject, k.ofLocks = r.Webhook, r.Webhook == "" && r.MayContend()
+		k.subject, k.ofLocks = d.subject(r.Webhook, now), r.Webhook == "" && r.MayContend()
 	case k.obstacle == evidence.Denial:
 		k.status = r.Status
 	case k.mayLoop:
-		k.subject, k.status = r.Target.Resource, r.Status
+		k.subject, k.status = d.subject(r.Target.Resource, now), r.Status
 	}
 	s := d.spells.extend(k, r.Period, failureGap, now)
 	s.addRequest(r)
@@ -36,7 +36,7 @@ func (d *Detector) addObstructed(r *evidence.Request, now time.Time) bool {
 		s.addSender(r)
 	}
 	if k.mayLoop {
-		s.habit = d.addToHabit(r, now)
+		s.habit = d.addToHabit(loopKey{k.subject, k.status}, r, now)
 	}
 	return s.habit.isLoop()
 }

@@ -44,8 +44,7 @@ func (d *Detector) mayLoop(r *evidence.Request) bool {
 	return mayHaveServed && !r.MayContend() && (r.IsRead() || !r.MayHaveWaited())
 }
 
-func (d *Detector) addToHabit(r *evidence.Request, now time.Time) *habit {
-	k := loopKey{r.Target.Resource, r.Status}
+func (d *Detector) addToHabit(k loopKey, r *evidence.Request, now time.Time) *habit {
 	if known := d.habits[k]; known == nil || !known.Near(r.Period, loopGap) {
 		d.habits[k] = new(habit)
 	}

@@ -15,6 +15,8 @@ const FloodSize, floodOpen, floodRate = 20, 5, 3
 func (d *Detector) addList(r *evidence.Request, now time.Time) {
 	switch {
 	case !r.IsList():
+	case len(d.spells) >= maxNames:
+		d.full()
 	case r.IsSlow():
 		d.spells.extend(key{of: slowLists, writer: r.Writer, subject: r.Sender()}, r.Period, evidence.Skew, now).addRequest(r)
 	case r.Estimated():

@@ -57,7 +57,7 @@ func (d *Detector) addToCrowd(r *evidence.Request, retryGap time.Duration, now t
 	}
 	k := key{of: crowded, writer: r.Writer}
 	if r.Phase() == attr.PhaseAdmission {
-		k.obstacle, k.subject = evidence.Webhook, r.Webhook
+		k.obstacle, k.subject = evidence.Webhook, d.subject(r.Webhook, now)
 	}
 	if d.crowds[k] == nil {
 		d.crowds[k] = &crowd{waits: map[evidence.Caller]*wait{}}

@@ -47,9 +47,10 @@ const (
 type Request struct {
 	Fact
 	Seen Sights
-	// Failure is empty if the logs show none. Proof is a line that shows it, if that is known.
-	Failure string
-	Proof   Line
+	// Failure is empty if the logs show none. IsProven says that Line shows it, and else Proof may.
+	Failure  string
+	IsProven bool
+	Proof    Line
 	// Abandoned says that it failed because its time ran out, or its client left.
 	Abandoned bool
 	// CutOff marks a read that printed no failure, but ended while others still waited.
@@ -110,6 +111,14 @@ func (r *Request) Shift(by time.Duration) {
 	for i := range r.Lines {
 		r.Lines[i].shift(by)
 	}
+}
+
+// ProofOfFailure returns the line that shows it, if one is known.
+func (r *Request) ProofOfFailure() Line {
+	if r.IsProven {
+		return r.Line
+	}
+	return r.Proof
 }
 
 // Bytes is about how much memory the request takes.

@@ -96,7 +96,7 @@ func (t *Tally) Add(r *Request) {
 		t.InWebhooks.Add(r.Line)
 	}
 	if r.Failure != "" {
-		t.Failed.Add(r.Failure, cmp.Or(r.Proof, r.Line))
+		t.Failed.Add(r.Failure, cmp.Or(r.ProofOfFailure(), r.Line))
 	}
 	isAnsweredList := r.IsList() && r.Failure == ""
 	count(&t.Lists, isAnsweredList)

@@ -31,7 +31,8 @@ func (s *sight) absorb(other *sight) {
 		r.Timeout = cmp.Or(o.Timeout, r.Timeout)
 	}
 	r.Share = max(r.Share, o.Share)
-	r.Line, r.Proof = saysMore(r.Line, o.Line), saysMore(r.Proof, o.Proof)
+	r.Proof, r.IsProven = saysMore(r.ProofOfFailure(), o.ProofOfFailure()), false
+	r.Line = saysMore(r.Line, o.Line)
 	if len(o.Failure) > len(r.Failure) {
 		r.Failure = o.Failure
 	}

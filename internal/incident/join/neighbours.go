@@ -117,7 +117,7 @@ func (j *Requests) explainEnd(s *sight) {
 	}
 	e := j.errors[at]
 	e.isTaken = true
-	s.Failure, s.Proof, s.Abandoned = e.Error, e.Line, e.Kind == evidence.ClientLeft
+	s.Failure, s.Proof, s.IsProven, s.Abandoned = e.Error, e.Line, false, e.Kind == evidence.ClientLeft
 }
 
 // othersWaitOn reports whether the server kept another request waiting well past the end of s.

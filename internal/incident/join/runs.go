@@ -12,6 +12,9 @@ import (
 // longestRun is how much of a log is read before its runs are passed on, and its silent clients forgotten.
 const longestRun = 10 * time.Minute
 
+// maxContenders bounds the runs that are open. Past it they start anew, and are joined again once they are in order.
+const maxContenders = 10_000
+
 // Runs folds the pulses of one log, in the order in which they were written.
 type Runs struct {
 	// Run receives each run, and Sign each burst of watches that end. Neither has a writer yet.
@@ -51,7 +54,7 @@ type fold struct {
 
 // Add takes one pulse, and keeps nothing that it lent.
 func (rs *Runs) Add(p *evidence.Pulse) {
-	if !p.Near(evidence.Instant(rs.sweptAt), longestRun) {
+	if !p.Near(evidence.Instant(rs.sweptAt), longestRun) || len(rs.contenders) >= maxContenders {
 		rs.sweep(p.End)
 	}
 	rs.extend(&rs.active, p, p.End, evidence.ShortestHole)
@@ -185,6 +188,9 @@ func (rs *Runs) sweep(at time.Time) {
 	maps.DeleteFunc(rs.contenders, func(_ contenderKey, c *contender) bool {
 		return !c.renewing.whole.Near(lately, longestRun) && !c.asking.whole.Near(lately, longestRun)
 	})
+	if len(rs.contenders) >= maxContenders {
+		rs.contenders = nil
+	}
 	rs.sweptAt = at
 }
 

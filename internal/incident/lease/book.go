@@ -17,9 +17,14 @@ import (
 // Recall is how far back a lease's history bears on a gap. It spans a shutdown, the longest outage, and a node's grace.
 const Recall = 15 * time.Minute
 
+// MaxLeases bounds those that a cluster has at one time: 5,000 nodes, and as many others.
+const MaxLeases = 10_000
+
 // Book holds the recent history of a cluster's leases.
 type Book struct {
-	Rules   *Rules
+	Rules *Rules
+	// Full is called for evidence of a lease that there is no room for.
+	Full    func()
 	records map[leaseName]*record
 	// stops are the signs that a client's process was ending, which name no lease.
 	stops []*word
@@ -55,10 +60,15 @@ func (b *Book) recordOf(lease apipath.Target) *record {
 	if r := b.records[leaseName{lease.Namespace, lease.Name}]; r != nil {
 		return r
 	}
+	r := &record{lease: apipath.Lease(strings.Clone(lease.Namespace), strings.Clone(lease.Name))}
+	// The scheduler's and the controller manager's must not be crowded out.
+	if len(b.records) >= MaxLeases && lease != managersLease && lease != schedulersLease {
+		b.Full()
+		return r
+	}
 	if b.records == nil {
 		b.records = map[leaseName]*record{}
 	}
-	r := &record{lease: apipath.Lease(strings.Clone(lease.Namespace), strings.Clone(lease.Name))}
 	b.records[leaseName{r.lease.Namespace, r.lease.Name}] = r
 	return r
 }
@@ -109,15 +119,17 @@ type View struct {
 type judge struct {
 	*record
 	*View
-	book    *Book
-	tenures []tenure
-	cadence time.Duration
+	book        *Book
+	tenures     []tenure
+	successions []succession
+	cadence     time.Duration
 }
 
 // Judge returns the gaps that are not settled, in order of time. It can be called again when more has come.
 func (b *Book) Judge(view *View) (all []*Gap) {
 	for _, r := range b.records {
 		j := judge{record: r, View: view, book: b, tenures: r.tenures(), cadence: r.cadence()}
+		j.successions = successionsOf(j.tenures)
 		gaps := j.addStruggles(j.addWords(j.pauses()))
 		gaps = slices.DeleteFunc(slices.Clone(gaps), func(g *Gap) bool { return g.isSettled() || j.isRetired(g) || g.isOutweighed(gaps) })
 		r.pinned = evidence.Whole(gaps).Start

@@ -9,7 +9,7 @@ import (
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 )
 
-var managersLease = apipath.Lease("kube-system", evidence.Manager)
+var managersLease, schedulersLease = apipath.Lease("kube-system", evidence.Manager), apipath.Lease("kube-system", evidence.Scheduler)
 
 // showsManager reports whether a log of all requests has the controller manager's, and so would have a node being marked.
 func (b *Book) showsManager() bool {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/pick"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 )
 
@@ -29,11 +30,12 @@ type pause struct {
 
 // pauses returns a gap for each that is long enough to matter, or in which the lease changed hands.
 func (j *judge) pauses() (gaps []*Gap) {
-	j.successions(func(held tenure, next *tenure) {
+	for _, s := range j.successions {
+		held, next := s.held, s.next
 		p := pause{judge: j, held: held, next: next, deadline: j.deadline(held.End), whole: j.unrenewed(held, next)}
 		isShort := p.whole.Duration() <= p.deadline.shortest().Length
 		if isShort && (next == nil || next.by == held.by) {
-			return
+			continue
 		}
 		p.hasTwin = p.deadline.purpose == apipath.LeaderElection && held.hasTwin(p.deadline)
 		p.narrow()
@@ -41,7 +43,7 @@ func (j *judge) pauses() (gaps []*Gap) {
 		if g := p.gap(); g != nil {
 			gaps = append(gaps, g)
 		}
-	})
+	}
 	return relentOnRestarts(gaps)
 }
 
@@ -248,12 +250,13 @@ func (p *pause) holdersStruggles() (own []*struggle) {
 // keptTrying reports a holder that was seen to fail. One that stopped asking early may only have turned to another server.
 func (p *pause) keptTrying() bool {
 	isNear := func(other evidence.Period) bool { return other.Near(p.decisive(), p.deadline.Length/2) }
+	near := pick.Where(p.Troubles, func(t Trouble) bool { return isNear(t.Period) })
 	return slices.ContainsFunc(p.struggles, func(s *struggle) bool {
 		tried := s.End.Sub(p.counted.Start)
 		if s.client != p.held.by.Client || tried <= 0 || !p.isProven() && tried < p.deadline.Length*3/4 {
 			return false
 		}
-		isInTrouble := slices.ContainsFunc(p.Troubles, func(t Trouble) bool { return isNear(t.Period) && t.Near(s.Period, 0) })
+		isInTrouble := slices.ContainsFunc(near, func(t Trouble) bool { return t.Near(s.Period, 0) })
 		return isInTrouble || isNear(s.Period) && s.hasSuffered() && s.ending(p.deadline, s.Start) > Slow
 	})
 }

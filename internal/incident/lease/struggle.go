@@ -54,7 +54,7 @@ func (t *Tries) Merge(other Tries) {
 }
 
 func triesOf(r *evidence.Request) Tries {
-	line, obstacle := cmp.Or(r.Proof, r.Line), r.Obstacle()
+	line, obstacle := cmp.Or(r.ProofOfFailure(), r.Line), r.Obstacle()
 	t := Tries{
 		Period: r.Period, Count: 1, First: line, Last: line, Servers: evidence.Writers{r.Writer},
 		Client: r.Client(), Process: r.Process(), Obstacle: obstacle, beganSlow: r.IsSlow(),

@@ -3,6 +3,7 @@ package lease
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
@@ -26,20 +27,24 @@ func (r *record) tenures() (all []tenure) {
 	return all
 }
 
-// successions calls visit with each tenure that no other outlasts, and with the one that follows it, if any does.
-func (j *judge) successions(visit func(held tenure, next *tenure)) {
-	var reached time.Time
-	for i, held := range j.tenures {
-		if held.End.Before(reached) {
+// succession is a tenure that no other outlasts, and the one that follows it, if any does.
+type succession struct {
+	held tenure
+	next *tenure
+}
+
+func successionsOf(tenures []tenure) (all []succession) {
+	for i, held := range tenures {
+		if len(all) > 0 && held.End.Before(all[len(all)-1].held.End) {
 			continue
 		}
-		reached = held.End
 		var next *tenure
-		if at := slices.IndexFunc(j.tenures[i+1:], func(t tenure) bool { return t.End.After(held.End) }); at >= 0 {
-			next = &j.tenures[i+1+at]
+		if at := slices.IndexFunc(tenures[i+1:], func(t tenure) bool { return t.End.After(held.End) }); at >= 0 {
+			next = &tenures[i+1+at]
 		}
-		visit(held, next)
+		all = append(all, succession{held, next})
 	}
+	return all
 }
 
 // unrenewed ends at the next renewal, or else with the log of the holder's server.
@@ -60,13 +65,17 @@ func (j *judge) setRenewals(g *Gap, held tenure, next *tenure) {
 // findRenewals gives a gap that other evidence has shown the two renewals around most of it.
 func (j *judge) findRenewals(g *Gap) {
 	longest := g.Duration() / 2
-	j.successions(func(held tenure, next *tenure) {
-		// A holder that kept its lease and is not seen again has turned to another server.
-		if overlap := j.unrenewed(held, next).Overlap(g.Period); overlap >= longest && (next != nil || g.IsLost()) {
-			longest = overlap
-			j.setRenewals(g, held, next)
+	after := sort.Search(len(j.successions), func(i int) bool { return j.successions[i].held.End.After(g.Start) })
+	for _, s := range j.successions[max(after-1, 0):] {
+		if s.held.End.After(g.End) {
+			return
 		}
-	})
+		// A holder that kept its lease and is not seen again has turned to another server.
+		if overlap := j.unrenewed(s.held, s.next).Overlap(g.Period); overlap >= longest && (s.next != nil || g.IsLost()) {
+			longest = overlap
+			j.setRenewals(g, s.held, s.next)
+		}
+	}
 }
 
 // askedIn returns the client's stretches of asking, on whichever server, that touch p.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/klauspost/compress/s2"
+
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/spool"
 )
@@ -14,7 +16,7 @@ const (
 	// A bundle ends at so many items, or so much time. Only those that overlap in time are in memory together.
 	maxBundled, longestBundle = 1000, 10 * time.Minute
 	// maxKept is how many bytes of items stay in memory. More go to a temporary file.
-	maxKept = 48 << 20
+	maxKept = 32 << 20
 )
 
 // Saved sorts the evidence of logs that are read one after another. Its zero value is empty.
@@ -26,6 +28,7 @@ type Saved struct {
 	kept, spilled int
 	spool         spool.Spool
 	encoded       bytes.Buffer
+	scratch       []byte
 }
 
 type bundleKey struct {
@@ -64,7 +67,8 @@ func (s *Saved) spill() {
 	for _, b := range s.bundles[s.spilled:] {
 		s.encoded.Reset()
 		s.spool.Fail(gob.NewEncoder(&s.encoded).Encode(b.items))
-		b.items, b.part = nil, s.spool.Add(s.encoded.Bytes())
+		s.scratch = s2.Encode(s.scratch[:cap(s.scratch)], s.encoded.Bytes())
+		b.items, b.part = nil, s.spool.Add(s.scratch)
 	}
 	s.kept, s.spilled, s.open = 0, len(s.bundles), nil
 }
@@ -72,7 +76,7 @@ func (s *Saved) spill() {
 // Correction returns the writer that a clock's items really have, and what must be added to their times.
 type Correction func(evidence.Clock) (*evidence.Writer, time.Duration)
 
-// Drain passes on every item in order, and leaves s empty. It returns an error if some were lost.
+// Drain passes on every item once and in order, and leaves s empty. It returns an error if some were lost.
 func (s *Saved) Drain(correct Correction, take func(Item)) error {
 	for _, b := range s.bundles {
 		_, by := correct(b.clock)
@@ -80,14 +84,16 @@ func (s *Saved) Drain(correct Correction, take func(Item)) error {
 	}
 	slices.SortStableFunc(s.bundles, func(a, b *bundle) int { return a.Start.Compare(b.Start) })
 	var waiting queue
+	var seen Seen
 	for _, b := range s.bundles {
 		for waiting.hasUntil(b.Start.Add(-1)) {
 			take(waiting.take())
 		}
 		w, by := correct(b.clock)
 		for _, item := range s.load(b) {
-			item.stamp(w, by)
-			waiting.put(item)
+			if item.stamp(w, by); !seen.Repeats(item) {
+				waiting.put(item)
+			}
 		}
 	}
 	for len(waiting) > 0 {
@@ -110,10 +116,21 @@ func (s *Saved) load(b *bundle) (items []Item) {
 		return items
 	}
 	if s.spool.Err() == nil {
-		s.spool.Fail(gob.NewDecoder(s.spool.Reader(b.part)).Decode(&items))
+		s.spool.Fail(s.read(b.part, &items))
 	}
 	if s.spool.Err() != nil {
 		return nil
 	}
 	return items
+}
+
+func (s *Saved) read(part spool.Part, items *[]Item) (err error) {
+	s.encoded.Reset()
+	if _, err := s.encoded.ReadFrom(s.spool.Reader(part)); err != nil {
+		return err
+	}
+	if s.scratch, err = s2.Decode(s.scratch, s.encoded.Bytes()); err != nil {
+		return err
+	}
+	return gob.NewDecoder(bytes.NewReader(s.scratch)).Decode(items)
 }

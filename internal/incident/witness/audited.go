@@ -38,9 +38,7 @@ func (r *reader) addSavedEvent(lent *evidence.Request, record *taggedRecord) {
 	request.ID, request.Line.Text = factID("", 0, record.spanID), strings.Clone(request.Line.Text)
 	request.Seen = evidence.AsAuditEvent | evidence.AsPart
 	request.Name, request.Failure = telemetry.EventName(event), telemetry.EventFailure(event)
-	if request.Failure != "" {
-		request.Proof = request.Line
-	}
+	request.IsProven = request.Failure != ""
 	r.addDetail(request, record)
 	if r.keep.Detail {
 		for key, millis := range telemetry.Latencies(event) {

@@ -87,9 +87,7 @@ func (r *reader) requestOf(record *taggedRecord, seen evidence.Sights) evidence.
 func kept(lent *evidence.Request, record *taggedRecord) *evidence.Request {
 	request := new(*lent)
 	record.keep(&request.Fact)
-	if record.isFailed {
-		request.Proof = request.Line
-	}
+	request.IsProven = record.isFailed
 	detach(request)
 	request.Name = request.Method + " " + request.Resource()
 	return request
