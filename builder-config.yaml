@@ -3,7 +3,7 @@ dist:
   name: otelcol-klogtrace
   description: OpenTelemetry Collector for kube-apiserver logs
   # The Makefile reads the next line, and gives the command and the image the same version.
-  version: 0.2.0
+  version: 0.3.0
   output_path: ./_build
 
 receivers:

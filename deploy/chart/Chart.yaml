@@ -2,4 +2,4 @@ apiVersion: v2
 name: klogtrace
 description: Turns the logs of a Kubernetes control plane into OpenTelemetry traces, logs and stall metrics
 type: application
-version: 0.2.0
+version: 0.3.0

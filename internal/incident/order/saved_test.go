@@ -23,7 +23,7 @@ func TestWhatDoesNotFitInMemoryComesBackWholeAndInOrder(t *testing.T) {
 		if n%2 == 1 {
 			clock, at = wrong, at.Add(ahead)
 		}
-		s.Put(clock, Item{Request: &evidence.Request{Fact: evidence.Fact{Period: evidence.Instant(at), Line: evidence.Line{Number: n, Text: text}}}})
+		s.Put(clock, Item{Request: &evidence.Request{Fact: evidence.Fact{ID: uint64(n), Period: evidence.Instant(at), Line: evidence.Line{Number: n, Text: text}}}})
 	}
 	require.Positive(t, s.spilled)
 

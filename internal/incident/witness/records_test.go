@@ -36,7 +36,10 @@ type findings struct {
 func analyse(all ...*evidence.Batch) (f findings) {
 	saved := incident.NewSaved(incident.Options{
 		Found:   func(i *explain.Incident) { f.incidents = append(f.incidents, i) },
-		Request: func(r *evidence.Request) { f.requests = append(f.requests, r) },
+		Request: func(r *evidence.Request) {
+			r.Proof, r.IsProven = r.ProofOfFailure(), false
+			f.requests = append(f.requests, r)
+		},
 		Sign:    func(s *evidence.Sign) { f.signs = append(f.signs, s) },
 	})
 	for _, e := range all {
@@ -72,7 +75,10 @@ func TestASavedAuditLogShowsWhatASentOneDoes(t *testing.T) {
 
 		want, got := analyse(spans, records), analyse(saved)
 		require.NotEmpty(t, got.incidents, name)
-		assert.Equal(t, want.requests, got.requests, name)
+		require.Len(t, got.requests, len(want.requests), name)
+		for n, r := range want.requests {
+			require.Equal(t, r, got.requests[n], name)
+		}
 		assert.Equal(t, want.signs, got.signs, name)
 		assert.Equal(t, records.Ordinary, saved.Ordinary, name)
 		assert.Equal(t, records.Pulses, saved.Pulses, name)
