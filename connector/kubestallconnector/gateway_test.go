@@ -2,6 +2,7 @@ package kubestallconnector
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -12,8 +13,11 @@ import (
 	"go.opentelemetry.io/collector/connector/connectortest"
 	"go.opentelemetry.io/collector/consumer/consumertest"
 	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog"
+	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/klogtrace/klogtrace/connector/klogconnector"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/incident/witness"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/logtest"
@@ -81,4 +85,42 @@ func BenchmarkFleet(b *testing.B) {
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*servers), "ns/server")
 		})
 	}
+}
+
+// BenchmarkFleetInAStall has 3,000 servers in clusters of three each send the end of the stall sample, over 20 ticks.
+func BenchmarkFleetInAStall(b *testing.B) {
+	const servers, records, ticks = 3000, 100, 20
+	entries := logtest.Decode(logtest.Read(b, logtest.StallSample)).Batch.Entries()
+	for b.Loop() {
+		c, clock := unstarted(b, componenttest.NewNopTelemetrySettings()), time.Now()
+		for part := range slices.Chunk(entries[len(entries)-records:], records/ticks) {
+			var batch telemetry.Batch
+			for i := range part {
+				batch.Add(&part[i])
+			}
+			spans, logs := batch.Traces(pcommon.NewResource(), telemetry.StepSpans).ResourceSpans(), batch.Logs(pcommon.NewResource(), "", clock).ResourceLogs()
+			for server := range servers {
+				for _, found := range evidenceOf(spans, logs) {
+					found.Source.ID, found.Source.Cluster = fmt.Sprint(server), fmt.Sprint(server/3)
+					c.analysis.Add(found, clock)
+				}
+			}
+			clock = clock.Add(tick)
+			c.analysis.Tick(clock)
+		}
+		for range time.Minute / tick {
+			clock = clock.Add(tick)
+			c.analysis.Tick(clock)
+		}
+	}
+}
+
+func evidenceOf(spans ptrace.ResourceSpansSlice, logs plog.ResourceLogsSlice) (all []*evidence.Batch) {
+	for _, group := range spans.All() {
+		all = append(all, witness.Spans(group, witness.Keep{}))
+	}
+	for _, group := range logs.All() {
+		all = append(all, witness.Records(group, witness.Keep{}))
+	}
+	return all
 }

@@ -2,6 +2,7 @@ package incident
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/klogtrace/klogtrace/internal/incident/detect"
@@ -32,9 +33,21 @@ func (a activity) update(c *cluster, hasNews bool) {
 	if !hasNews && c.requests.Len() == 0 {
 		return
 	}
-	held, early := c.requests.Held(), detect.New(func() {})
+	held := c.requests.Held()
+	if slices.ContainsFunc(held, func(r *evidence.Request) bool { return a[r.Writer] == nil }) {
+		a.openAmong(held, c.now)
+	}
 	for _, r := range held {
-		early.AddRequest(r, 0, c.now)
+		if t := a[r.Writer]; t != nil {
+			t.add(r, c.now)
+		}
+	}
+}
+
+func (a activity) openAmong(held []*evidence.Request, now time.Time) {
+	early := detect.New(func() {})
+	for _, r := range held {
+		early.AddRequest(r, 0, now)
 		if _, isLease := r.Lease(); isLease && r.Failure != "" && r.IsSlow() {
 			a.open(r.Writer)
 		}
@@ -44,11 +57,6 @@ func (a activity) update(c *cluster, hasNews bool) {
 			if !s.Faint {
 				a.open(server)
 			}
-		}
-	}
-	for _, r := range held {
-		if t := a[r.Writer]; t != nil {
-			t.add(r, c.now)
 		}
 	}
 }

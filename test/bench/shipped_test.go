@@ -55,7 +55,7 @@ func catchUp(b *testing.B, dir string) {
 	node.Configs = append(node.Configs, "yaml:receivers::kube_apiserver_log::year: 2026")
 	p := node.Start(b)
 	p.AwaitLog("Caught up")
-	time.Sleep(30 * time.Second) // longer than kube_stall waits
+	time.Sleep(50 * time.Second) // longer than kube_stall waits
 	found := process.Metric(process.Get(b, node.StallMetrics), "kube_incidents")
 	peak := p.PeakMiB()
 	p.Stop()

@@ -17,13 +17,15 @@ type Claim struct {
 
 // Claimf cites the first and the last of the lines, and some between.
 func Claimf(lines []Line, format string, args ...any) Claim {
-	return Claim{Says: fmt.Sprintf(format, args...), Lines: spread(lines)}
+	return Claim{Says: fmt.Sprintf(format, args...), Lines: spread(slices.Clone(lines))}
 }
 
+// spread uses up lines.
 func spread(lines []Line) (cited []Line) {
-	lines = slices.DeleteFunc(slices.Clone(lines), func(l Line) bool { return l.Text == "" })
+	lines = slices.DeleteFunc(lines, func(l Line) bool { return l.Text == "" })
 	lines = slices.Compact(lines)
 	n := min(len(lines), maxCited)
+	cited = slices.Grow(cited, n)
 	for i := range n {
 		cited = append(cited, lines[i*(len(lines)-1)/max(n-1, 1)])
 	}
@@ -55,10 +57,17 @@ func (s *Sample) Merge(other Sample) {
 	if other.Count == 0 {
 		return
 	}
-	lines := slices.Concat(s.Lines(), other.Lines())
+	if s.Count == 0 {
+		*s = other
+		s.kept = slices.Clip(s.kept)
+		return
+	}
+	var room [2 * (maxCited + 1)]Line
+	lines := append(append(room[:0], s.kept...), s.last)
+	lines = append(append(lines, other.kept...), other.last)
 	slices.SortStableFunc(lines, func(a, b Line) int { return a.Time.Compare(b.Time) })
-	s.Count, s.halvings = s.Count+other.Count, max(s.halvings, other.halvings)
-	s.kept, s.last = spread(lines), lines[len(lines)-1]
+	s.Count, s.halvings, s.last = s.Count+other.Count, max(s.halvings, other.halvings), lines[len(lines)-1]
+	s.kept = spread(lines)
 }
 
 // Lines returns those that are kept, from the first to the last.

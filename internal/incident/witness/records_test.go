@@ -35,12 +35,12 @@ type findings struct {
 
 func analyse(all ...*evidence.Batch) (f findings) {
 	saved := incident.NewSaved(incident.Options{
-		Found:   func(i *explain.Incident) { f.incidents = append(f.incidents, i) },
+		Found: func(i *explain.Incident) { f.incidents = append(f.incidents, i) },
 		Request: func(r *evidence.Request) {
 			r.Proof, r.IsProven = r.ProofOfFailure(), false
 			f.requests = append(f.requests, r)
 		},
-		Sign:    func(s *evidence.Sign) { f.signs = append(f.signs, s) },
+		Sign: func(s *evidence.Sign) { f.signs = append(f.signs, s) },
 	})
 	for _, e := range all {
 		dropLineNumbers(e)

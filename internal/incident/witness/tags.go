@@ -12,7 +12,11 @@ import (
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
+	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
+
+// maxUserAgent bounds, in bytes, what tells one client from another. Any client can send far more.
+const maxUserAgent = 512
 
 // tags are the attributes that are asked of every request, read in one pass.
 // Their text can be a slice of a whole read buffer, so whatever is kept of it must be copied.
@@ -119,7 +123,7 @@ func (t *tags) target() apipath.Target {
 // It reports false for a stream, for which no one waits.
 func (r *reader) describe(request *evidence.Request, t *tags) bool {
 	request.Method, request.Status = t.method, t.status
-	request.User, request.UserAgent, request.Address = cmp.Or(t.impersonated, t.user), t.userAgent, t.address
+	request.User, request.UserAgent, request.Address = cmp.Or(t.impersonated, t.user), plaintext.Clip(t.userAgent, maxUserAgent), t.address
 	request.Target = t.target()
 	program, version, _ := strings.Cut(t.userAgent, "/")
 	// The server's own requests show its version, and a kubelet is never newer. In k3s and its like, only their users tell them.
