@@ -38,9 +38,9 @@ var reports = []struct {
 	{"etcdserver: alarm NOSPACE raised by peer a", "", Report{Kind: AlarmNoSpace}},
 	{"received signal; shutting down", "", Report{Kind: Stopping}},
 	{"pkg/osutil: received terminated signal, shutting down...", "", Report{Kind: Stopping}},
-	{"raft: raft.node: a elected leader b at term 2", "", Report{Kind: ElectedLeader, Member: "a", Leader: "b"}},
+	{"raft: raft.node: a elected leader b at term 2", "", Report{Kind: ElectedLeader, Member: "a", Leader: "b", Term: "2"}},
 	{"raft.node: a lost leader b at term 2", "", Report{Kind: LostLeader, Member: "a", Leader: "b"}},
-	{"raft.node: a changed leader from b to c at term 2", "", Report{Kind: ElectedLeader, Member: "a", Leader: "c", Previous: "b"}},
+	{"raft.node: a changed leader from b to c at term 2", "", Report{Kind: ElectedLeader, Member: "a", Leader: "c", Previous: "b", Term: "2"}},
 	{"raft.node: a changed leader from b", "", Report{}},
 	{"raft.node: a lost", "", Report{}},
 }
