@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
@@ -36,7 +37,7 @@ func TestReplicasWithOneAddressAreToldApart(t *testing.T) {
 
 // inOrder sorts audit events as their server would have written them.
 func inOrder(log string) string {
-	ended := func(line string) string { return line[strings.Index(line, `"stageTimestamp"`):] }
+	ended := func(line string) string { return gjson.Get(line, "stageTimestamp").Str }
 	return strings.Join(slices.SortedStableFunc(strings.Lines(log), func(a, b string) int { return strings.Compare(ended(a), ended(b)) }), "")
 }
 
