@@ -56,7 +56,7 @@ func TestReportPageByKeyboard(t *testing.T) {
 	p.press("#timeline", "+")
 	assert.NotEqual(t, axis, p.text("#timeline .tick"))
 	p.press("#zoom", kb.ArrowUp)
-	assert.Equal(t, 5, p.count("#timeline .shade"))
+	assert.Equal(t, 3, p.count("#timeline .shade"), "those of that morning")
 	p.press("#zoom", kb.ArrowDown)
 	assert.Equal(t, axis, p.text("#timeline .tick"))
 

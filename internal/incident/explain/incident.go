@@ -105,19 +105,24 @@ func (i *Incident) Lost() []*lease.Gap {
 type Gravity struct {
 	severity int
 	// Lost counts the leases that were lost, or likely lost.
-	Lost   int
-	length time.Duration
+	Lost int
+	// harm is the length in seconds, taken once for each lost lease, and once for the servers unless only a client was at fault.
+	harm float64
 }
 
 // Gravity returns the incident's.
 func (i *Incident) Gravity() Gravity {
-	return Gravity{slices.Index(Severities, i.Severity), len(i.Lost()), i.Duration()}
+	lost := len(i.Lost())
+	victims := lost
+	if !i.BlamesClient() {
+		victims++
+	}
+	return Gravity{slices.Index(Severities, i.Severity), lost, i.Duration().Seconds() * float64(victims)}
 }
 
-// WorstFirst orders by severity, and then by harm: the length, taken once for the servers and once for each lost lease.
+// WorstFirst orders by severity, and then by harm.
 func WorstFirst(a, b Gravity) int {
-	harm := func(g Gravity) float64 { return g.length.Seconds() * float64(1+g.Lost) }
-	return cmp.Or(b.severity-a.severity, cmp.Compare(harm(b), harm(a)), b.Lost-a.Lost)
+	return cmp.Or(b.severity-a.severity, cmp.Compare(b.harm, a.harm), b.Lost-a.Lost)
 }
 
 // worstOfEach keeps the worst gap of each lease, with the count of the requests of all, and sorts them worst first.
