@@ -92,6 +92,10 @@ const (
 	LeaseName = "kube.lease.name"
 	// string: `node_heartbeat`, `apiserver_identity`, or else `leader_election`.
 	LeasePurpose = "kube.lease.purpose"
+	// string: the cause of the [known error](problems.md) that it quotes.
+	ProblemCause = "kube.problem.cause"
+	// string: that error's reason.
+	ProblemReason = "kube.problem.reason"
 	// string: the program in the user agent.
 	UserAgentName = "user_agent.name"
 	// string: that program's version.

@@ -22,10 +22,11 @@ var paths = []*regexp.Regexp{
 // staticPods run on a control-plane node, and are called PROGRAM-NODE.
 const staticPods = `kube-apiserver|etcd|kube-scheduler|kube-controller-manager|cloud-controller-manager`
 
-// bundlePaths match the layouts of must-gather, Harvester's support bundle and Rancher's log collector.
+// bundlePaths match the layouts of must-gather, Talos, Harvester's support bundle and Rancher's log collector.
 // The last two are narrow, since any folders could look like them.
 var bundlePaths = []*regexp.Regexp{
 	regexp.MustCompile(`(?:^|/)namespaces/(?P<namespace>[^/]+)/pods/(?P<pod>[^/]+)/(?P<container>[^/]+)/[^/]+/logs/(?:rotated/)?[^/]+$`),
+	regexp.MustCompile(`(?:^|/)kubernetes-logs/(?P<namespace>[^/]+)/(?P<container>[^/]+?)(?:-exited)?\.log$`),
 	regexp.MustCompile(`(?:^|/)logs/(?P<namespace>[^/]+-system)/(?P<pod>[^/]+)/(?P<container>[^/.]+)\.log[^/]*$`),
 	regexp.MustCompile(`(?:^|/)podlogs/(?P<namespace>kube-system)-(?P<pod>(?P<container>` + staticPods + `)-[^/]+?)(?:-previous)?$`),
 }
@@ -53,7 +54,7 @@ func parse(path string, patterns []*regexp.Regexp) Container {
 	path = strings.ToValidUTF8(filepath.ToSlash(path), "\uFFFD")
 	for _, pattern := range patterns {
 		if match := pattern.FindStringSubmatch(path); match != nil {
-			part := func(name string) string { return match[pattern.SubexpIndex(name)] }
+			part := func(name string) string { return append([]string{""}, match...)[pattern.SubexpIndex(name)+1] }
 			return Container{part("namespace"), part("pod"), part("container")}
 		}
 	}

@@ -20,6 +20,7 @@ func MarkTraces(traces ptrace.Traces) {
 				c := clues{operation: span.Name()}
 				c.readAttributes(span.Attributes())
 				c.mark(span.Attributes())
+				markProblem(span.Attributes(), span.Status().Message())
 			}
 		}
 	}
@@ -34,6 +35,9 @@ func MarkLogs(logs plog.Logs) {
 				c.readAttributes(record.Attributes())
 				c.readBody(record.Body().Str())
 				c.mark(record.Attributes())
+				if !c.isLaterPart {
+					markProblem(record.Attributes(), c.quotedIn(record))
+				}
 			}
 		}
 	}
