@@ -26,7 +26,7 @@ func OutOfEvent(text string, e *audit.Event) string {
 // OutOfText cleans any other text, which may be a piece of an event. Cleaning it again changes nothing.
 // endsInObject says that the text ended inside an object, whose rest may follow.
 func OutOfText(text string) (clean string, endsInObject bool) {
-	text = withoutEchoes(WithoutCommands(text))
+	text = withoutEchoes(withoutStoredValue(WithoutCommands(text)))
 	if !mentionsEvent(text) {
 		return text, false
 	}
