@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -21,6 +22,7 @@ var datedFormats = []struct {
 	{klog.ParseJSON, etcd.WroteJSON},
 	{etcd.ParseText, func(*klog.Record) bool { return true }},
 	{logrus.Parse, nil},
+	{logrus.ParseTerminal, nil},
 	{zap.ParseConsole, nil},
 }
 
@@ -57,7 +59,7 @@ func MessageOf(body string) string {
 		return said
 	}
 	if klog.StartsJSON(body) {
-		return gjson.Get(body, "msg").Str
+		return cmp.Or(gjson.Get(body, "msg").Str, gjson.Get(body, "message").Str)
 	}
 	for _, format := range datedFormats {
 		if rec, ok := format.parse(nil, body); ok {

@@ -2,6 +2,7 @@ package decode
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 	"time"
 
@@ -60,7 +61,11 @@ func (d *Decoder) parse(h *writerHistory, r *frame.Record, e *Entry) {
 	}
 	if e.Unparsed() {
 		d.watchUnparsed(text)
+		h.readJournalStart(text)
 		e.Prefix = validText(strings.TrimSpace(r.Prefix))
+	}
+	if e.Time.IsZero() {
+		e.Time = d.timeInPrefix(h, e.Prefix)
 	}
 	if e.Time.IsZero() {
 		e.Time = d.timeOfNeighbour(h)
@@ -78,6 +83,36 @@ func (h *writerHistory) timeBeside(r *frame.Record) time.Time {
 		return event
 	}
 	return r.Time
+}
+
+// timeInPrefix places a journal's "Jan 02 15:04:05" by the latest record of any writer, since the kernel's and systemd's lines have no other time.
+func (d *Decoder) timeInPrefix(h *writerHistory, prefix string) time.Time {
+	stamp, err := time.Parse(time.Stamp, prefix[:min(len(prefix), len(time.Stamp))])
+	if prefix == "" || err != nil {
+		return time.Time{}
+	}
+	latest := h.clock
+	for _, other := range d.histories {
+		if other.clock.Last.After(latest.Last) {
+			latest = other.clock
+		}
+	}
+	return latest.Resolve(klog.Stamp{Month: stamp.Month(), Day: stamp.Day(), Clock: stamp.Sub(stamp.Truncate(24 * time.Hour))}, time.Time{})
+}
+
+// journalStart reads "-- Logs begin at Sat 2006-01-02 15:04:05 UTC", or "Journal begins at" from systemd 247.
+var journalStart = regexp.MustCompile(`^-- (?:Logs begin|Journal begins) at \w+ (\d{4}-\d\d-\d\d)`)
+
+// readJournalStart takes the year from a journal's first line. Its zone is left to the lines, as a day either way changes no year.
+func (h *writerHistory) readJournalStart(text string) {
+	if !strings.HasPrefix(text, "-- ") {
+		return
+	}
+	if date := journalStart.FindStringSubmatch(text); date != nil {
+		if at, err := time.Parse(time.DateOnly, date[1]); err == nil {
+			h.clock.Absolute(at, false)
+		}
+	}
 }
 
 // timeOfNeighbour keeps a line that has no time beside the records around it.

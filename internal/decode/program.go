@@ -3,6 +3,7 @@ package decode
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/klogtrace/klogtrace/internal/format/election"
@@ -17,6 +18,8 @@ const (
 	Etcd      = "etcd"
 	// someClient takes part in an election, but only its file's name can say what it is.
 	someClient = "client"
+	kubelet    = "kubelet"
+	kubeProxy  = "kube-proxy"
 )
 
 // controllers are the programs that are known by their lease, which has the same name.
@@ -50,7 +53,15 @@ func (h *writerHistory) learnProgram(e *Entry, said string) {
 		h.program = cmp.Or(h.program, someClient)
 	case strings.HasPrefix(said, "Starting Kubernetes Scheduler"):
 		h.program = cmp.Or(h.program, "kube-scheduler")
+	case h.program == "":
+		h.program = programBySource[e.File]
 	}
+}
+
+// programBySource has source files that one program alone logs from. These print their version in the server's words.
+var programBySource = map[string]string{
+	"kubelet.go": kubelet, "kubelet_node_status.go": kubelet, "pod_workers.go": kubelet, "container_manager_linux.go": kubelet,
+	"proxier.go": kubeProxy, "server_others.go": kubeProxy, "server_linux.go": kubeProxy,
 }
 
 // serverMessages start lines that only an API server, or a process around one, writes.
@@ -88,14 +99,33 @@ func (d *Decoder) programOf(h *writerHistory, isKlog bool) string {
 	if strings.HasPrefix(h.name, "pod/") { // kubectl logs --prefix
 		container = h.name[strings.LastIndexByte(h.name, '/')+1:]
 	}
-	if strings.Contains(container+h.name, "apiserver") || strings.Contains(h.name, " k3s") {
+	if strings.Contains(container+h.name, "apiserver") && neighbourIn(h.name) == "" || strings.Contains(h.name, " k3s") {
 		return ""
 	}
-	named := cmp.Or(container, controllerIn(h.name), controllerIn(h.program), controllerIn(d.options.Names.File))
-	if named == "" && h.program == someClient {
+	named := cmp.Or(container, neighbourIn(h.name), controllerIn(h.name), controllerIn(h.program), controllerIn(d.options.Names.File))
+	switch {
+	case named != "":
+		return named
+	case h.program == someClient:
 		named, _, _ = strings.Cut(d.options.Names.File, ".")
+		return named
+	case h.program == kubelet, h.program == kubeProxy:
+		return h.program
+	default:
+		return ""
 	}
-	return named
+}
+
+// neighbours share a journal or a log group with the server.
+var neighbours = [...]string{"kernel", "systemd", kubelet, "containerd", "crio", "authenticator"}
+
+// neighbourIn takes a journal's "HOST TAG", or a stream's "PROGRAM-ID".
+func neighbourIn(source string) string {
+	tag, _, _ := strings.Cut(source[strings.LastIndexByte(source, ' ')+1:], "-")
+	if slices.Contains(neighbours[:], tag) {
+		return tag
+	}
+	return ""
 }
 
 func controllerIn(name string) string {

@@ -10,7 +10,7 @@ import (
 
 // isForeign reports whether a line with no header was plainly written by something other than klog.
 func isForeign(line string) bool {
-	for _, start := range [...]string{"Flag --", "==> ", "==== ", "Log file created at: ", "[restful] ", "time=", "-- ", "raft20"} {
+	for _, start := range [...]string{"Flag --", "==> ", "==== ", "Log file created at: ", "[restful] ", "time=", "-- ", "raft20", "Error: "} {
 		if strings.HasPrefix(line, start) {
 			return true
 		}

@@ -80,9 +80,9 @@ func (e *Event) interpret() {
 	e.hasSpan = isAwaited && (e.Duration() >= slow || e.Failed())
 }
 
-// IsNotable reports whether the event has a span, failed, is about a lease, or is a turn in a node's or the server's life.
+// IsNotable reports whether the event has a span, failed, is about a lease, is a risky change, or is a turn in a node's or the server's life.
 func (e *Event) IsNotable() bool {
-	return e.HasSpan() || e.Failed() || e.Target.Resource == "leases" || e.Target.IsLock(e.UserAgent) || e.isTurningPoint()
+	return e.HasSpan() || e.Failed() || e.Target.Resource == "leases" || e.Target.IsLock(e.UserAgent) || e.isTurningPoint() || apipath.IsRiskyChange(e.Target, e.Method(), e.User)
 }
 
 // isTurningPoint matches a node that is marked or deleted, and the requests with which the server starts and stops. A kubelet patches its status.

@@ -62,6 +62,8 @@ const (
 	ElectedLeader
 	AlarmNoSpace
 	Stopping
+	Starting
+	LateHeartbeat
 )
 
 // Report is what one line says. Parts that it lacks are zero.
@@ -87,10 +89,14 @@ func Read(message string, pair func(key string) string) Report {
 		return Report{Kind: SlowApply, Took: durationAfter(message, " took too long (")}
 	case strings.HasPrefix(message, "Slow SQL"): // newer kine has the time as a field
 		return Report{Kind: SlowSQL, Took: max(durationAfter(message, "(total time: "), duration(pair("duration")))}
-	case message == "alarm raised" && pair("alarm") == "NOSPACE", strings.HasPrefix(message, "etcdserver: alarm NOSPACE raised"):
+	case (message == "alarm raised" || strings.HasSuffix(message, "due to an alarm")) && strings.HasSuffix(strings.TrimSpace(pair("alarm")), "NOSPACE"), strings.HasPrefix(message, "etcdserver: alarm NOSPACE raised"):
 		return Report{Kind: AlarmNoSpace}
 	case message == "received signal; shutting down", strings.HasPrefix(message, "pkg/osutil: received terminated signal"):
 		return Report{Kind: Stopping}
+	case message == "starting an etcd server", strings.HasPrefix(message, "etcdmain: etcd Version: "):
+		return Report{Kind: Starting}
+	case strings.HasPrefix(message, "leader failed to send out heartbeat on time"):
+		return Report{Kind: LateHeartbeat, Took: duration(pair("exceeded-duration"))}
 	case strings.HasPrefix(strings.TrimPrefix(message, "raft: "), "raft.node: "):
 		return readRaft(message)
 	default:

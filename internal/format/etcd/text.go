@@ -43,6 +43,7 @@ func parseRaft(dst []klog.Pair, line string) (klog.Record, bool) {
 var ownPackages = map[string]bool{
 	"etcdmain": true, "embed": true, "etcdserver": true, "mvcc": true, "wal": true, "rafthttp": true, "membership": true, "raft": true,
 	"traceutil": true, "v3rpc": true, "etcdhttp": true, "v3compactor": true, "osutil": true, "fileutil": true, "netutil": true,
+	"txn": true, "read": true, "backend": true, "snap": true, "apply": true,
 }
 
 // WroteJSON reports whether a JSON line is the etcd server's own. Its client's lines, in kube-apiserver's log, are not.

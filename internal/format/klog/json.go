@@ -31,12 +31,12 @@ func ValidJSON(s string) bool {
 	return gjson.Valid(s)
 }
 
-// StartsJSON reports whether s opens as klog's and zap's encoders open a record.
+// StartsJSON reports whether s opens as klog's, zap's and slog's encoders open a record.
 func StartsJSON(s string) bool {
-	return strings.HasPrefix(s, `{"ts":`) || strings.HasPrefix(s, `{"level":"`)
+	return strings.HasPrefix(s, `{"ts":`) || strings.HasPrefix(s, `{"level":"`) || strings.HasPrefix(s, `{"time":"`) && strings.Contains(s, `"level":"`)
 }
 
-// ParseJSON reads an object that has "ts" and "msg". Its other members are appended to dst.
+// ParseJSON reads an object that has a time and a message, under the names that the common loggers give them. Its other members are appended to dst.
 func ParseJSON(dst []Pair, line string) (Record, bool) {
 	if !strings.HasPrefix(line, "{") || !ValidJSON(line) {
 		return Record{}, false
@@ -46,13 +46,13 @@ func ParseJSON(dst []Pair, line string) (Record, bool) {
 	var hasMessage, hasLevel bool
 	gjson.Parse(line).ForEach(func(key, value gjson.Result) bool {
 		switch {
-		case key.Str == "ts" && rec.Time.IsZero():
+		case (key.Str == "ts" || key.Str == "time" || key.Str == "timestamp") && rec.Time.IsZero():
 			rec.SetTime(value)
-		case key.Str == "msg" && !hasMessage:
+		case (key.Str == "msg" || key.Str == "message") && !hasMessage:
 			rec.Message, hasMessage = strings.TrimRight(value.String(), "\n"), true
 		case key.Str == "caller" && rec.File == "" && isCaller(value.Str):
 			rec.File, rec.Line, _ = SplitCaller(value.Str)
-		case key.Str == "level" && !hasMessage && SeverityByName(value.Str) != 0:
+		case (key.Str == "level" && !hasMessage || key.Str == "severity" && !hasLevel) && SeverityByName(value.Str) != 0:
 			rec.Severity, hasLevel = SeverityByName(value.Str), true
 		case key.Str == "v" && value.Type == gjson.Number:
 			if !hasLevel {

@@ -14,7 +14,7 @@ var octalEscapes = strings.NewReplacer("#012", "\n", "#011", "\t")
 func peelSyslog(l *Line) bool {
 	end := strings.Index(l.Text[:min(len(l.Text), maxPrefixLen)], "]:")
 	if end < 0 {
-		return false
+		return peelKernel(l)
 	}
 	date, unit := cutLast(l.Text[:end], ' ')
 	tag, pid, _ := strings.Cut(unit, "[")
@@ -43,6 +43,26 @@ func peelSyslog(l *Line) bool {
 	if strings.Contains(l.Text, "#01") {
 		l.Text = octalEscapes.Replace(l.Text)
 	}
+	return true
+}
+
+// peelKernel reads "DATE HOST kernel: TEXT", which has no process id.
+func peelKernel(l *Line) bool {
+	const tag = " kernel: "
+	end := strings.Index(l.Text[:min(len(l.Text), maxPrefixLen/4)], tag)
+	if end < 0 {
+		return false
+	}
+	date, host := cutLast(l.Text[:end], ' ')
+	_, last := cutLast(date, ' ')
+	if !isTime(last) || klog.IndexHeader(l.Text[:end]) >= 0 {
+		return false
+	}
+	if t, ok := klog.ParseTimestamp(last); ok {
+		l.Time = t
+	}
+	l.addSource(host + " kernel")
+	l.Prefix, l.Text = l.Text[:end+len(tag)-1], l.Text[end+len(tag):]
 	return true
 }
 
