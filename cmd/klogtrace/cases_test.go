@@ -29,7 +29,7 @@ func TestPublicReportsGiveTheirAnswers(t *testing.T) {
 		"12-endpoints-locks.log":       {"critical storage/ [] [" + both + "]", "2020-03-05T15:22:31"},
 		"13-old-style-failures.log":    {"critical storage/ [] [kube-node-lease/oak-w1]", "2019-08-07T09:14:02"},
 		"14-one-slow-client.log":       {"major client/ [{client vip-keeper at 192.0.2.88}] []", "-09-10T11:00:02"},
-		"20-json-webhook-failures.log": {"major webhook/ [{webhook labels.bakery.example.com}] []", "-05-14T13:40:06"},
+		"20-json-webhook-failures.log": {"major webhook/webhook_unreachable [{webhook labels.bakery.example.com}] []", "-05-14T13:40:06"},
 		"22-audit.log":                 {"critical storage/ [] [bakery-system/oven-leader " + both + "]", "2025-03-18T16:24:37"},
 		"22-audit-eks.json":            {"critical storage/ [] [bakery-system/oven-leader " + both + "]", "2025-09-29T20:45:01"},
 	} {
@@ -145,7 +145,7 @@ func TestFaultsThatOverlapStayTwo(t *testing.T) {
 	}
 	refused := logtest.Event{URI: "/api/v1/configmaps", Verb: "list", User: "greedy", Agent: "greedy/v1", Address: "10.0.2.2", Status: 429}
 	log := renewals(0, time.Minute) + every(time.Second, 20*time.Second, 40*time.Second, denied) + every(100*time.Millisecond, 25*time.Second, 45*time.Second, refused)
-	assert.Equal(t, []string{"major webhook/ [{webhook policy.example.com}] []", "major overload/ [{client greedy}] []"}, verdicts(t, logs{"audit.log": log}.report(t)))
+	assert.Equal(t, []string{"major webhook/webhook_timeout [{webhook policy.example.com}] []", "major overload/ [{client greedy}] []"}, verdicts(t, logs{"audit.log": log}.report(t)))
 }
 
 func sum(numbers gjson.Result) (total int64) {

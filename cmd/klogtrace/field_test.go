@@ -2,6 +2,7 @@ package main
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -27,6 +28,27 @@ func TestTwoFaultsAtOnceAreTwoIncidents(t *testing.T) {
 		assert.Equal(t, []string{first.cause, second.cause}, []string{both[0].Cause, both[1].Cause})
 	}
 	assert.Equal(t, 3, pairs)
+}
+
+func TestScoreOnFaultsFromTheField(t *testing.T) {
+	const recording = "v1.33-field"
+	incidents, changes := incidentsIn(t, reportJSON(t, logtest.Path(t, "lab/"+recording+"/logs"))), 0
+	rows := logtest.Table(t, "lab/"+recording+"/truth/faults.tsv")
+	require.Len(t, incidents, len(rows))
+	for n, row := range rows {
+		i := incidents[n]
+		assert.Equal(t, row["cause"], i.Cause, row["reason"])
+		if slices.Contains([]string{"storage", "server", "access", "network", "lease"}, i.Cause) {
+			assert.Equal(t, row["reason"], i.Reason)
+		}
+		if strings.HasPrefix(row["detail"], "changed by ") {
+			require.NotEmpty(t, i.Changes, row["reason"])
+			assert.Regexp(t, "^changed by "+i.Changes[0].User+": .*/"+i.Changes[0].Name+"$", row["detail"])
+			assert.Contains(t, i.Chain[0].Says, i.Changes[0].User)
+			changes++
+		}
+	}
+	assert.Equal(t, 4, changes)
 }
 
 func TestAnUpgradeHasOnlyTheLossThatItReallyCost(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/origin"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/savedlog"
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/status"
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
@@ -31,8 +32,9 @@ type input struct {
 	keepObjects bool
 	logs        []*savedlog.Log
 	// series holds the same logs, each with its rotated files.
-	series []savedlog.Series
-	stats  decode.Stats
+	series  []savedlog.Series
+	stats   decode.Stats
+	objects status.Objects
 	// damage is what open could not read of a folder, an archive or a dump.
 	damage []error
 	// misread holds the warnings that put results in doubt.
@@ -71,7 +73,7 @@ func (in *input) open() error {
 	if err != nil {
 		return err
 	}
-	in.series, in.damage, in.misread = found.Series, found.Damage, found.Missing
+	in.series, in.damage, in.misread, in.objects = found.Series, found.Damage, found.Missing, found.Objects
 	for _, sentence := range slices.Concat(found.Notes, found.Missing) {
 		in.console.notice("%s", sentence)
 	}

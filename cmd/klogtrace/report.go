@@ -71,6 +71,7 @@ func gatherReport(ctx context.Context, in *input, options report.Options) (*repo
 		return nil, err
 	}
 	collector := report.NewCollector(options)
+	collector.AddObjects(&in.objects)
 	err := in.readEach(ctx, collector.Add)
 	if ctx.Err() != nil {
 		return nil, errors.Join(err, collector.Close())

@@ -45,7 +45,7 @@ func (ms clusterMeters) of(name string) *clusterMeter {
 		m.resource.Attributes().PutStr(attr.K8sClusterName, name)
 	}
 	for _, severity := range explain.Severities {
-		for _, cause := range explain.Causes {
+		for _, cause := range explain.AllCauses() {
 			m.incidents[labels{severity, cause.Name, cause.Reason}] = 0
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/incident/pick"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 	"github.com/klogtrace/klogtrace/internal/logtest/owntest"
@@ -70,7 +71,8 @@ func TestRefusedMetricsAreCounted(t *testing.T) {
 	c.metrics = consumertest.NewErr(errDown)
 	c.inbox.put(pcommon.NewResource(), new(evidence.Batch))
 	c.tick(t.Context())
-	assert.EqualValues(t, len(explain.Severities)*len(explain.Causes), own.Values(ownPrefix)["refused_metric_points"])
+	causes := pick.Names(explain.AllCauses(), func(c *explain.Cause) string { return c.Name + "/" + c.Reason })
+	assert.EqualValues(t, len(explain.Severities)*len(causes), own.Values(ownPrefix)["refused_metric_points"])
 }
 
 func TestEachLogThatWasGivenHasACountOfRecords(t *testing.T) {

@@ -48,7 +48,7 @@ func stalls(incidents []*explain.Incident) (all []*explain.Stall) {
 func stallCauses(incidents []*explain.Incident) (causes []string) {
 	for _, i := range incidents {
 		for range i.Stalls {
-			causes = append(causes, i.Label())
+			causes = append(causes, labelOf(i))
 		}
 	}
 	return causes
@@ -119,4 +119,12 @@ func postTimeoutLine(at time.Duration, method, path string) string {
 // servedLine is the request log's line for a request that ended at the given time.
 func servedLine(at, took time.Duration, agent, uri string, status int) string {
 	return logtest.Line(at, `"HTTP" verb="PUT" URI=%q latency="%v" userAgent=%q srcIP="10.0.0.1:1" resp=%d`, uri, took, agent, status)
+}
+
+// labelOf leaves out how a webhook failed.
+func labelOf(i *explain.Incident) string {
+	if i.Webhook() != "" {
+		return "webhook " + i.Webhook()
+	}
+	return i.Label()
 }

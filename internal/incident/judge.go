@@ -62,7 +62,7 @@ func (c *cluster) withVerdicts(gaps []*lease.Gap) []*lease.Gap {
 // tell settles the trees that are past. It returns the stories that are not yet reported, and the time from which their evidence is needed.
 func (c *cluster) tell(symptoms []*detect.Symptom) (stories []*explain.Story, oldest time.Time) {
 	setting := &explain.Setting{
-		Cluster: c.rules.Cluster, Writers: c.sortedWriters(), Detector: c.detector,
+		Cluster: c.rules.Cluster, Writers: c.sortedWriters(), Detector: c.detector, Authors: &c.authors,
 		Stops: pick.Where(symptoms, func(s *detect.Symptom) bool { return s.Kind == detect.Stop }),
 	}
 	stories, oldest = c.closed, c.now
@@ -78,6 +78,9 @@ func (c *cluster) tell(symptoms []*detect.Symptom) (stories []*explain.Story, ol
 		}
 		if work, isPlanned := explain.PlannedWork(tree); isPlanned {
 			call(c.options.Planned, work)
+		}
+		if standing, ok := explain.StandingProblem(tree); ok {
+			call(c.options.Standing, standing)
 		}
 		tree.Settle()
 	}

@@ -21,6 +21,8 @@ type Options struct {
 	Found func(*explain.Incident)
 	// Planned receives each piece of work that was done in order.
 	Planned func(explain.Step)
+	// Standing receives each known error that kept coming, and touched only bystanders. One that goes on can come in parts.
+	Standing func(explain.Standing)
 	// Unjudged receives each gap in which a lease may have been lost, once no verdict on it can come.
 	Unjudged func(*lease.Gap)
 	// Bound receives each bound whenever it is reached.

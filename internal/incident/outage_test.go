@@ -35,6 +35,7 @@ func TestHolesInAnAuditLog(t *testing.T) {
 	}
 	scenarios{
 		"ten of its own watches close": {closing(10), ""},
+		"it serves on after that":      {logs(ownWatchesClose(10) + busy(-time.Minute, 20*second) + startUpAt(50*second).String() + busy(50*second, 2*time.Minute)), "minor server_restart server"},
 		"nine close":                   {closing(9), "minor server_restart server"},
 		"a hole alone":                 {around(30*second, logtest.Event{URI: configMap}), ""},
 		"a client had left":            {around(10*time.Minute, left), "major server_frozen server"},

@@ -26,7 +26,7 @@ func (all scenarios) check(t *testing.T) {
 		var got []string
 		for _, i := range analyse(s.logs...) {
 			words := []string{i.Severity, i.Cause.Name}
-			if i.Cause.Reason != "" {
+			if i.Cause.Reason != "" && i.Cause.Name != "webhook" { // the catalogue has how one failed
 				words[1] = i.Cause.Reason
 			}
 			for _, c := range i.Culprits {

@@ -101,7 +101,8 @@ func TestWhatIsABurst(t *testing.T) {
 		return func(at time.Duration) string { return servedLine(at, time.Millisecond, "a", "/api/v1/nodes/n", code) }
 	}
 	assert.Len(t, analyse(repeat(5, 10*second, etcdSays("no leader"))), 1)
-	assert.Empty(t, analyse(repeat(4, second, etcdSays("request timed out"))))
+	assert.Empty(t, analyse(repeat(4, second, etcdSays("no leader"))))
+	assert.Len(t, analyse(repeat(1, second, etcdSays("request timed out"))), 1)
 	assert.Empty(t, analyse(repeat(5, 11*second, etcdSays("no leader"))))
 	assert.Empty(t, analyse(repeat(9, second, etcdSays("mvcc: required revision has been compacted"))))
 	for code, incidents := range map[int]int{200: 0, 409: 0, 429: 1, 500: 1} {

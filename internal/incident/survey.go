@@ -8,6 +8,7 @@ import (
 	"github.com/klogtrace/klogtrace/internal/incident/join"
 	"github.com/klogtrace/klogtrace/internal/incident/lease"
 	"github.com/klogtrace/klogtrace/internal/incident/order"
+	"github.com/klogtrace/klogtrace/internal/incident/traffic"
 )
 
 // survey takes a cluster's batches in any order. It notes what holds for a whole log, and passes on the rest to be put in order.
@@ -16,6 +17,7 @@ type survey struct {
 	writers map[writerKey]*evidence.Writer
 	runs    map[evidence.Clock]*join.Runs
 	anchors join.Anchors
+	authors traffic.Authors
 	put     func(evidence.Clock, order.Item)
 }
 
@@ -56,6 +58,7 @@ func (s *survey) add(b *evidence.Batch) *evidence.Writer {
 			runs = s.runsOf(evidence.Clock{Writer: w, Stamp: p.Stamp})
 		}
 		runs.Add(p)
+		s.authors.Add(p)
 	}
 	return w
 }

@@ -19,7 +19,7 @@ import (
 func causeOfLoss(logs ...string) (labels []string) {
 	for _, i := range analyse(logs...) {
 		if i.Gravity().Lost > 0 {
-			labels = append(labels, i.Label())
+			labels = append(labels, labelOf(i))
 		}
 	}
 	return labels

@@ -17,15 +17,12 @@ const edgeSlack = time.Minute
 // Unwatched returns a sentence for each part of the input in which a stall could have passed unseen.
 // The outcome can be clear only if there is none.
 func Unwatched(writers []*evidence.Writer) (spots []string) {
-	var whole, all evidence.Period
+	whole, all := wholeOf(writers), Watched(writers)
 	var blind []string
 	for _, w := range writers {
-		whole.Cover(w.Logged)
-		whole.Cover(w.Audited)
-		all.Cover(watched(w))
-		if w.IsServer() && !w.Logged.IsZero() && watched(w).IsZero() {
+		if w.IsServer() && !w.Logged.IsZero() && watched(w).IsZero() && !hasWitness(w, writers) {
 			blind = append(blind, w.Label())
-		} else if w.IsServer() && !covers(watched(w), w.Logged) {
+		} else if w.IsServer() && !watched(w).IsZero() && !covers(watched(w), w.Logged) {
 			spots = append(spots, fmt.Sprintf("The audit log of %s covers only %s, and its own log has no Trace blocks for the rest.%s", w.Label(), w.Audited, zoneHint(w)))
 		}
 		for _, hole := range w.Missing {
@@ -43,10 +40,45 @@ func Unwatched(writers []*evidence.Writer) (spots []string) {
 			"and its times are estimates. From Kubernetes 1.31, blocks need -v=2 or --vmodule=trace=2.", plaintext.Some(blind, 3)))
 	case all.IsZero():
 		spots = append(spots, "No log of kube-apiserver, and no audit log: nothing here shows whether requests were served.")
-	case !covers(all, whole):
-		spots = append(spots, fmt.Sprintf("The servers' logs cover only %s, and the other logs go beyond that.", all))
+	case !covers(all, whole) && !mayBeQuiet(writers):
+		spots = append(spots, beyond(all))
 	}
 	return spots
+}
+
+func beyond(watched evidence.Period) string {
+	return fmt.Sprintf("The servers' logs cover only %s, and the other logs go beyond that.", watched)
+}
+
+// Watched is the time for which the logs would show a lost lease. It is the one that a clear outcome names.
+func Watched(writers []*evidence.Writer) (all evidence.Period) {
+	for _, w := range writers {
+		all.Cover(watched(w))
+		if w.IsServer() && watched(w).IsZero() && hasWitness(w, writers) {
+			all.Cover(w.Logged)
+		}
+	}
+	return all
+}
+
+func wholeOf(writers []*evidence.Writer) (whole evidence.Period) {
+	for _, w := range writers {
+		whole.Cover(w.Logged)
+		whole.Cover(w.Audited)
+	}
+	return whole
+}
+
+// mayBeQuiet reports servers whose logs may end early only for having nothing to say. An audit log never does.
+func mayBeQuiet(writers []*evidence.Writer) bool {
+	return pick.All(writers, func(w *evidence.Writer) bool { return !w.IsServer() || w.Audited.IsZero() && hasWitness(w, writers) })
+}
+
+// hasWitness reports a log of etcd or of a holder for the server's time. With the server's time-outs, that would show a lost lease.
+func hasWitness(server *evidence.Writer, writers []*evidence.Writer) bool {
+	return slices.ContainsFunc(writers, func(w *evidence.Writer) bool {
+		return w != server && (w.IsEtcd() || w.Elects) && !w.Logged.IsZero() && w.Logged.Near(server.Logged, edgeSlack)
+	})
 }
 
 // zoneHint asks after a server's own log that lies wholly beside its audit log, by no more than a time zone.
@@ -62,6 +94,9 @@ func zoneHint(w *evidence.Writer) string {
 func Unseen(writers []*evidence.Writer) (spots []string) {
 	for _, w := range pick.Where(writers, func(w *evidence.Writer) bool { return w.IsMixed }) {
 		spots = append(spots, fmt.Sprintf("The audit log of %s mixes several servers' events, so one that was down or frozen may pass unseen. Give each server's log by itself.", w.Label()))
+	}
+	if all := Watched(writers); !all.IsZero() && !covers(all, wholeOf(writers)) && mayBeQuiet(writers) {
+		spots = append(spots, beyond(all))
 	}
 	showsAll := func(w *evidence.Writer) bool { return !w.Audited.IsZero() || w.Shown(0)&evidence.LeaseRequest != 0 }
 	hasOwnLog := func(w *evidence.Writer) bool { return w.IsServer() && !w.Logged.IsZero() }

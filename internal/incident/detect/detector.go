@@ -8,6 +8,7 @@ import (
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/incident/pick"
 	"github.com/klogtrace/klogtrace/internal/incident/traffic"
+	"github.com/klogtrace/klogtrace/internal/problem"
 )
 
 const (
@@ -27,6 +28,9 @@ type Detector struct {
 
 	full     func()
 	subjects map[string]time.Time
+
+	// Changes are the latest, in order of time.
+	Changes []evidence.Change
 
 	spells  spells
 	crowds  map[key]*crowd
@@ -59,7 +63,8 @@ var signGaps = map[evidence.SignKind]time.Duration{
 	evidence.EtcdCallExpired: evidence.Skew, evidence.ProbeExpired: evidence.Skew,
 	evidence.WebhookFailed: errorGap, evidence.WebhookAudited: errorGap, evidence.WebhookBlamed: errorGap,
 	evidence.LeaderLost: 0, evidence.LeaderElected: 0, evidence.EtcdStopping: 0,
-	evidence.ServerStarted: evidence.ShortestHole, evidence.ServerStopping: errorGap, evidence.OwnWatchesEnded: 0,
+	evidence.ServerStarted: evidence.ShortestHole, evidence.ServerStopping: errorGap, evidence.OwnWatchesEnded: 0, evidence.Exited: evidence.Skew,
+	evidence.EtcdStarted: 0, evidence.LateHeartbeat: errorGap, evidence.LeaseEdited: time.Minute,
 }
 
 // AddSign takes any sign.
@@ -67,8 +72,15 @@ func (d *Detector) AddSign(s *evidence.Sign, now time.Time) {
 	if s.Member != "" && len(d.members) < maxMembers {
 		d.members[s.Member] = s.Writer.Label()
 	}
-	if gap, isRead := signGaps[s.Kind]; isRead {
-		d.spells.extend(key{of: signs, sign: s.Kind, writer: s.Writer, subject: d.subject(s.Name, now)}, s.Period, gap, now).addSign(s)
+	if s.Change != nil {
+		d.addChange(s)
+	}
+	gap, isRead := signGaps[s.Kind]
+	if known := problem.Named(s.Problem); known != nil {
+		gap, isRead = known.Pause, true
+	}
+	if isRead {
+		d.spells.extend(key{of: signs, sign: s.Kind, writer: s.Writer, subject: d.subject(s.Name, now), problem: s.Problem}, s.Period, gap, now).addSign(s)
 	}
 }
 
@@ -103,7 +115,7 @@ type scene struct {
 // detectors find the symptoms that need no lease. None reads what another has found.
 var detectors = []func(*scene) []*Symptom{
 	findFloods, findQueueing, findSlowSyncs, findSlowSQL, findNoSpace, findWebhooks, findOutages, findStops,
-	findStorageWaits, findStalls, findFailures, findLoops,
+	findStorageWaits, findStalls, findFailures, findLoops, findKnown, findExits, findHostStalls, findPausedHosts, findOverwrites,
 }
 
 // Symptoms returns those that are not settled. It can be called again when more has come.

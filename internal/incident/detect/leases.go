@@ -23,7 +23,7 @@ const (
 // Troubles returns the symptoms as a lease's verdict sees them.
 func Troubles(symptoms []*Symptom) (troubles []lease.Trouble) {
 	for _, s := range symptoms {
-		if s.Faint && s.Kind != Restart || s.IsBackground() {
+		if s.Faint && s.Kind != Restart || s.IsBackground() || s.Kind == Known || s.Kind == Exit {
 			continue
 		}
 		isOutage := !s.Down.IsZero() && !s.Planned

@@ -130,7 +130,9 @@ func outage(kind Kind, server *evidence.Writer, down evidence.Period, parts ...*
 func (s *scene) stopBefore(restart *Symptom, since time.Time) *spell {
 	for _, stop := range near(s.signs(evidence.ServerStopping, evidence.OwnWatchesEnded), evidence.Between(since, restart.End), 0) {
 		// A server that lost etcd ends its own watches too, but goes on to serve.
-		fellSilent := restart.before != nil && restart.Down.Start.Sub(stop.End) <= startUp+evidence.ShortestHole
+		between := evidence.Between(stop.End, restart.Down.Start)
+		servedOn := traffic.Servers{s.Servers.Of(restart.Server)}.ServedFor(traffic.LongHole, between)
+		fellSilent := restart.before != nil && between.Duration() <= startUp+evidence.ShortestHole && !servedOn
 		if stop.writer == restart.Server && (stop.sign == evidence.ServerStopping || fellSilent) {
 			return stop
 		}

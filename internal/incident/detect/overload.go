@@ -31,11 +31,13 @@ func findFloods(s *scene) (found []*Symptom) {
 		// LISTs that one stall held up are open together too, but none of them follows another.
 		keptComing := lists.All.Count >= FloodSize && length > 2*lists.Open/time.Duration(lists.All.Count)
 		isHeavy := lists.Open >= floodOpen*length || float64(lists.All.Count) >= floodRate*length.Seconds()
-		if !keptComing || !isHeavy && length >= lastingLoop {
+		// Or they are so large that one each takes most of the server's minute.
+		isAtOnce := !keptComing && lists.All.Count >= FloodSize/2 && lists.Failed.Count == 0 && lists.Open >= time.Duration(lists.All.Count)*evidence.LongestRequest/2
+		if !keptComing && !isAtOnce || !isHeavy && length >= lastingLoop {
 			continue
 		}
 		f := newSymptom(Flood, part)
-		f.Server, f.Habit, f.Faint = part.writer, f.Period, !isHeavy
+		f.Server, f.Habit, f.Faint = part.writer, f.Period, !isHeavy || isAtOnce
 		f.blame(part.subject)
 		f.say(lists.All.Lines(), "%s sent %s that were slow, to the server on %s.", part.subject, plaintext.Count(lists.All.Count, "LIST"), part.writer.Label())
 		found = append(found, f)

@@ -38,6 +38,7 @@ type key struct {
 	status  int
 	writer  *evidence.Writer
 	subject string
+	problem string
 }
 
 // spell sums up requests or signs that share a key, and follow each other closely.
@@ -56,6 +57,7 @@ type spell struct {
 
 	lines  evidence.Sample
 	errors evidence.Wordings
+	leases map[string]int
 	// first is the earliest of its signs.
 	first        *evidence.Sign
 	hung, closed bool
@@ -97,7 +99,7 @@ func (all spells) sorted() (list []*spell) {
 		list = append(list, own...)
 	}
 	slices.SortFunc(list, func(a, b *spell) int {
-		return cmp.Or(a.Start.Compare(b.Start), a.End.Compare(b.End), cmp.Compare(a.of, b.of), cmp.Compare(a.sign, b.sign), cmp.Compare(a.subject, b.subject),
+		return cmp.Or(a.Start.Compare(b.Start), a.End.Compare(b.End), cmp.Compare(a.of, b.of), cmp.Compare(a.sign, b.sign), cmp.Compare(a.subject, b.subject), cmp.Compare(a.problem, b.problem),
 			cmp.Compare(a.obstacle, b.obstacle), a.status-b.status, evidence.ByName(a.writer, b.writer))
 	})
 	return list
@@ -125,6 +127,9 @@ func (s *spell) addSign(sign *evidence.Sign) {
 	s.lines.Add(sign.Line)
 	if sign.Error != "" {
 		s.errors.Add(sign.Error, sign.Line)
+	}
+	if sign.Lease.Name != "" {
+		countName(&s.leases, sign.Lease.FullName())
 	}
 	if s.first == nil || sign.End.Before(s.first.End) {
 		s.first = sign

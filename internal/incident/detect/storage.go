@@ -2,6 +2,7 @@ package detect
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
@@ -67,14 +68,16 @@ func (e *episode) sumUp() {
 		}
 	}
 	errors, applies := errorsOf(ofKinds(e.parts, etcdErrors...)), linesOf(ofKinds(e.parts, evidence.SlowApply))
-	e.Errors, e.Failing, e.Faint = errors.Count, errors.Count > 0, errors.Count < minBurst && applies.Count < minBurst
+	text, usual := errors.Usual()
+	hasTimedOut := strings.Contains(text, "request timed out") // etcd says so only after 7 s
+	e.Errors, e.Failing, e.Faint = errors.Count, errors.Count > 0, errors.Count < minBurst && applies.Count < minBurst && !hasTimedOut
 	if len(ofKinds(e.parts, storageSigns...)) == 0 && !pointsToStorage(&e.Requests) {
 		return
 	}
 	if waited := e.Requests.InStorage; waited.Count > 0 {
 		e.say(waited.Lines(), "%d of %d requests spent most of their time in storage.", waited.Count, e.Requests.All.Count)
 	}
-	if text, usual := errors.Usual(); usual.Count > 0 {
+	if usual.Count > 0 {
 		e.say(usual.Lines(), "%s quoted etcd's error %q.", plaintext.Count(usual.Count, "line"), text)
 	}
 	e.sayOf(evidence.EtcdCallExpired, "call", "%s to etcd ran out of time.")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/incident/lease"
+	"github.com/klogtrace/klogtrace/internal/problem"
 )
 
 // Kind says what a symptom is.
@@ -35,6 +36,10 @@ const (
 	CutOff
 	SlowClient
 	Harm
+	HostStall
+	Overwrite
+	Known
+	Exit
 
 	// KindCount is how many there are.
 	KindCount = iota
@@ -73,7 +78,7 @@ type Symptom struct {
 	Faint, Planned bool
 	// Failing says that it shows requests to have failed, or a server to have been stuck.
 	Failing bool
-	// Hung says that a webhook kept its callers waiting. Errors counts those with which etcd answered.
+	// Hung says that a webhook kept its callers waiting. Errors counts those with which etcd answered, or the lines of a known one.
 	Hung   bool
 	Errors int
 	// Habit is the time in which it has kept coming, which may be longer than its own.
@@ -90,6 +95,13 @@ type Symptom struct {
 	// Own are those that no other symptom has as its own. Waited counts the answered ones that none has.
 	Own    evidence.Tally
 	Waited Waited
+
+	// Problem is set for a known error. Writers printed that, or exited, and Leases are those that its lines are about.
+	Problem *problem.Problem
+	Writers []*evidence.Writer
+	Leases  map[string]int
+	// Exits counts those of a program that failed.
+	Exits int
 
 	Stall *Stall
 	Gaps  []*lease.Gap

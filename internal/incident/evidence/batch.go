@@ -29,8 +29,17 @@ type Batch struct {
 	Requests []*Request
 	Signs    []*Sign
 	Pulses   []Pulse
+	// Errors are the lines of that severity that no rule reads. Their text is lent, as that of pulses is.
+	Errors []ErrorLine
 	// Ordinary are the requests that say nothing of the cluster's health. The analysis ignores them.
 	Ordinary []*Request
+}
+
+// ErrorLine is one, with the place in the program's source that printed it.
+type ErrorLine struct {
+	Line
+	Source  string
+	Message string
 }
 
 // IsAuditLog reports whether all of its records count as the audit log's.

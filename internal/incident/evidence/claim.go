@@ -13,11 +13,18 @@ const maxCited = 5
 type Claim struct {
 	Says  string
 	Lines []Line
+	// Quotes says that the sentence only introduces its line.
+	Quotes bool
 }
 
 // Claimf cites the first and the last of the lines, and some between.
 func Claimf(lines []Line, format string, args ...any) Claim {
 	return Claim{Says: fmt.Sprintf(format, args...), Lines: spread(slices.Clone(lines))}
+}
+
+// Quoting introduces an error that no rule reads.
+func Quoting(line Line, format string, args ...any) Claim {
+	return Claim{Says: fmt.Sprintf(format, args...), Lines: []Line{line}, Quotes: true}
 }
 
 // spread uses up lines.

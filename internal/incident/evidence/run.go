@@ -19,6 +19,8 @@ type Pulse struct {
 	Client  Client
 	Timeout time.Duration
 	Share   Share
+	// Author is the user who stored something by it, if that was no lease.
+	Author string
 	// EndsWatch says that it is the end of a watch by Client, and IsOwn that this is the server itself.
 	EndsWatch, IsOwn bool
 }

@@ -25,6 +25,10 @@ type Sign struct {
 	Term string
 	// Client is the one whose watches ended.
 	Client Client
+	// Problem is the id of a known error, whose culprit is Name.
+	Problem string
+	// Change is set for a sign of that kind.
+	Change *Change
 }
 
 // SignKind says what a Sign shows.
@@ -47,6 +51,9 @@ const (
 	// LeaderLost names the leader that was, and LeaderElected the next.
 	LeaderLost
 	LeaderElected
+	EtcdStarted
+	// LateHeartbeat is one that the leader sent a second late, or more.
+	LateHeartbeat
 	EtcdStopping
 )
 
@@ -89,6 +96,23 @@ const (
 	// ElectorStopping says that it was told to stop.
 	ElectorStopping
 )
+
+// What any program of the control plane says, and what its users do.
+const (
+	KnownError SignKind = iota + ElectorStopping + 1
+	// Exited is the fatal line, panic or error with which a program ends.
+	Exited
+	Changed
+	// LeaseEdited is a write to an election's lease that is no renewal. Name is its user.
+	LeaseEdited
+)
+
+// Change is a write that can break a control plane.
+type Change struct {
+	Line       Line
+	User, Verb string
+	Target     apipath.Target
+}
 
 // BySignal is the Name of an ElectorStopping sign whose line is never written after a loss.
 const BySignal = "signal"

@@ -30,6 +30,19 @@ func (s *Source) IsEtcd() bool {
 	return s.Program == "etcd"
 }
 
+// IsControlPlane is false for an operator, a kubelet and the host.
+func (s *Source) IsControlPlane() bool {
+	return s.IsServer() || s.IsEtcd() || s.Program == Scheduler || s.Program == Manager
+}
+
+// Process names the program and where it runs.
+func (s *Source) Process() string {
+	if s.Node == "" {
+		return s.Program
+	}
+	return s.Program + " on " + s.Node
+}
+
 // Label is the shortest name that tells a person which one it is.
 func (s *Source) Label() string {
 	label := cmp.Or(s.Node, s.Name, Unknown)
@@ -46,6 +59,9 @@ type Writer struct {
 	Logged, Audited, Loopback Period
 	Stamped                   [InEvent + 1]Period
 	ShowsSlow                 bool
+	// Minor is the N of its version 1.N, or zero. Contends says that its log has an election client's start, and Elects that it has won one.
+	Minor            int
+	Contends, Elects bool
 	// LastShown is when it last logged a request of each kind.
 	LastShown [kindCount]time.Time
 
@@ -66,12 +82,21 @@ func (w *Writer) Learn(b *Batch) {
 	w.Logged.Cover(b.Logged())
 	w.Audited.Cover(b.Audited())
 	w.Loopback.Cover(b.Loopback)
-	w.ShowsSlow = w.ShowsSlow || b.ShowsSlow
+	w.Minor = max(w.Minor, b.Minor)
+	w.ShowsSlow = w.ShowsSlow || b.ShowsSlow || b.IsOwnLog && w.IsServer() && !w.MayHideBlocks()
+	w.Elects = w.Elects || slices.ContainsFunc(b.Signs, func(s *Sign) bool { return s.Kind == ElectorAcquired })
+	w.Contends = w.Contends || w.Elects || slices.ContainsFunc(b.Signs, func(s *Sign) bool { return s.Kind == ElectorStarted })
 	for i := range w.LastShown {
 		if b.Shown&(1<<i) != 0 {
 			w.LastShown[i] = Later(w.LastShown[i], b.Written().End)
 		}
 	}
+}
+
+// MayHideBlocks reports a server that may be 1.31 or later, and then prints none at default verbosity.
+func (w *Writer) MayHideBlocks() bool {
+	const firstGatedMinor = 31
+	return w.Minor == 0 || w.Minor >= firstGatedMinor
 }
 
 // Shift corrects the time that its stamps of one kind span.

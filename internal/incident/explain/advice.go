@@ -23,7 +23,7 @@ func witnessesOf(writers []*evidence.Writer, p evidence.Period) (read Witnesses)
 		read.Audit = read.Audit || !w.Audited.IsZero() && w.Audited.Near(p, 0)
 		read.Etcd = read.Etcd || hasLog && w.IsEtcd()
 		read.ServerLog = read.ServerLog || hasLog && w.IsServer()
-		read.Blocks = read.Blocks || hasLog && w.ShowsSlow
+		read.Blocks = read.Blocks || hasLog && w.ShowsSlow || w.IsServer() && !w.MayHideBlocks()
 	}
 	return read
 }
@@ -100,6 +100,13 @@ func adviseOnRestart(root *symptom, read Witnesses) []string {
 		[]string{stay})
 }
 
+func adviseOnExit(root *symptom, _ Witnesses) []string {
+	return []string{
+		"Start from the quoted line, and read the lines before it: kubectl -n kube-system logs --previous for its pod, or crictl logs on " + culpritsOf(root) + ".",
+		"If it was told to stop, the kubelet's log says why: look for a failed probe, or a changed manifest.",
+	}
+}
+
 func adviseOnFreeze(root *symptom, _ Witnesses) []string {
 	return []string{
 		"Look for what stopped the process on " + culpritsOf(root) + ": a paused or migrated machine, swapping (/proc/pressure/memory), or CPU steal and throttling.",
@@ -138,6 +145,14 @@ func adviseOnClient(root *symptom, _ Witnesses) []string {
 	}
 }
 
+func adviseOnHost(root *symptom, _ Witnesses) []string {
+	return []string{"On " + culpritsOf(root) + ", look at CPU steal, /proc/pressure/cpu and /proc/pressure/memory for that time, and ask whether its machine was paused or migrated."}
+}
+
+func adviseOnOverwrite(root *symptom, _ Witnesses) []string {
+	return []string{"Keep " + culpritsOf(root) + " away from leases: exclude them in what it syncs or restores, and take them out of its role."}
+}
+
 func adviseOnNetwork(*symptom, Witnesses) []string {
 	return []string{
 		"Look for what those nodes share: a zone, a subnet, a firewall rule, or the load balancer in front of the servers.",
@@ -149,6 +164,8 @@ func adviseOnUnknown(root *symptom, read Witnesses) []string {
 	switch {
 	case root.Kind == detect.Denials && root.Subject == http.StatusText(http.StatusUnauthorized):
 		return []string{`Check the clients' certificates and tokens, and the clocks. The server says why after "Unable to authenticate the request".`}
+	case root.Kind == detect.Exit && root.Exits > 0:
+		return []string{"Start from the quoted line, and read the lines before it in the log of " + culpritsOf(root) + "."}
 	case root.Kind == detect.Denials:
 		return []string{"Read responseStatus.message in their audit events. It names the rule, the policy or the webhook that refused them."}
 	case root.Kind == detect.Loop && root.Requests.Timed == 0:

@@ -1,13 +1,16 @@
 package explain
 
 import (
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/klogtrace/klogtrace/internal/incident/detect"
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/incident/pick"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
+	"github.com/klogtrace/klogtrace/internal/problem"
 )
 
 //go:generate env UPDATE=1 go test -run TestDocsListEveryCause .
@@ -31,8 +34,16 @@ type Cause struct {
 	advise         func(root *symptom, read Witnesses) []string
 }
 
-// Causes lists them all. The last is that of every other root.
+// The causes of an exit, by who exited and how often.
+var (
+	crashed    = &Cause{causeServer, "server_crashed", "a server crashed", "Its own fatal line, panic or error exit", nil, adviseOnExit}
+	crashLoop  = &Cause{causeServer, "server_crash_loop", "a server kept crashing", "Three starts or exits in a row, with no better reason", nil, adviseOnExit}
+	etcdExited = &Cause{causeStorage, "etcd_crash_loop", "an etcd member kept ending", "A member exited or was stopped three times in a row", nil, adviseOnExit}
+)
+
+// Causes lists those that symptoms show. The last is that of every other root.
 var Causes = []*Cause{
+	etcdExited, crashed, crashLoop,
 	{causeStorage, "etcd_slow_disk", "etcd's disk was slow", "A member logged syncs of over 1 s", kinds{detect.SlowSync}, adviseOnDisk},
 	{causeStorage, "sql_slow", "kine's SQL database was slow", "kine's `Slow SQL` lines", kinds{detect.SlowSQL}, adviseOnSQL},
 	{causeStorage, "etcd_no_space", "etcd is out of space", "etcd's own error or alarm", kinds{detect.NoSpace}, adviseOnSpace},
@@ -46,14 +57,43 @@ var Causes = []*Cause{
 	{causeOverload, "", "overload", "One sender's flood of slow LISTs, or 429s and waits in Priority and Fairness", load, adviseOnLoad},
 	{causeClient, "", "a client's own process or network", "A holder's requests stopped arriving, or only one client's were slow, while the server served others", kinds{detect.Silence, detect.SlowClient}, adviseOnClient},
 	{causeNetwork, "clients_cut_off", "many clients were cut off at once", "Three nodes or more fell silent together, while the servers served others", kinds{detect.CutOff}, adviseOnNetwork},
+	{"host", "host_stalled", "all that runs on one node was held up", "An etcd member hung, or was late with no slow sync, and the server beside it stopped too", kinds{detect.HostStall}, adviseOnHost},
+	{"lease", "lease_overwritten", "a lease was overwritten", "One who did not hold it patched or deleted it just before the loss", kinds{detect.Overwrite}, adviseOnOverwrite},
 	{evidence.Unknown, "", evidence.Unknown, "None of these", nil, adviseOnUnknown},
 }
 
 // StallCauses are the causes that one server's view can have. Any other is unknown there.
 var StallCauses = []string{causeStorage, causeWebhook, evidence.Unknown}
 
-func causeOf(root detect.Kind) *Cause {
-	if at := slices.IndexFunc(Causes, func(c *Cause) bool { return slices.Contains(c.roots, root) }); at >= 0 {
+var catalogued = sync.OnceValue(func() map[string]*Cause {
+	byID := map[string]*Cause{}
+	for _, p := range problem.All() {
+		byID[p.ID] = &Cause{p.Cause, p.Reason, p.Title, p.Means, nil, adviseOnKnown}
+	}
+	return byID
+})
+
+// AllCauses adds those of the known errors. Several can have one name and reason.
+func AllCauses() []*Cause {
+	return slices.AppendSeq(slices.Clone(Causes), maps.Values(catalogued()))
+}
+
+func causeOf(root *symptom) *Cause {
+	kind := root.Kind
+	switch isLoop := root.Exits >= detect.HabitualStops; {
+	case kind == detect.Known:
+		return knownCause(root)
+	case root.Exits == 0:
+	case root.Writers[0].IsServer() && isLoop:
+		return crashLoop
+	case root.Writers[0].IsServer():
+		return crashed
+	case root.Writers[0].IsEtcd() && isLoop:
+		return etcdExited
+	case root.Writers[0].IsEtcd():
+		kind = detect.StorageWait
+	}
+	if at := slices.IndexFunc(Causes, func(c *Cause) bool { return slices.Contains(c.roots, kind) }); at >= 0 {
 		return Causes[at]
 	}
 	return Causes[len(Causes)-1]

@@ -28,6 +28,10 @@ func stepsOf(told []*symptom) (steps []Step) {
 }
 
 func strainOf(g *lease.Gap) evidence.Claim {
+	if g.Tries.Count == 0 && g.Speaker != nil {
+		return evidence.Claimf([]evidence.Line{g.Word}, "%s logged failures to get %s for %s, against a deadline of %v.",
+			g.Holder, g.Lease.FullName(), evidence.Seconds(g.Duration()), g.Deadline.Length)
+	}
 	return evidence.Claimf(linesOf(g), "Requests for %s had no good answer for %s, against a deadline of %v.",
 		g.Lease.FullName(), evidence.Seconds(g.Unanswered().Duration()), g.Deadline.Length)
 }

@@ -30,7 +30,7 @@ type rescue struct {
 // rescuesOf has one for each election's lease that was lost in a fault of the servers, if the logs show when that was over.
 // No deadline helps a holder that was stopped or turned away, and nothing shows for how long one was cut off.
 func rescuesOf(s *Story, recovered time.Time) (rescues []rescue) {
-	if s.root != detect.Stalled && !slices.Contains([]string{causeStorage, causeServer, causeWebhook, causeOverload}, s.Cause.Name) {
+	if s.root == detect.Known || s.root == detect.Exit || s.root != detect.Stalled && !slices.Contains([]string{causeStorage, causeServer, causeWebhook, causeOverload}, s.Cause.Name) {
 		return nil
 	}
 	for _, g := range s.Leases {

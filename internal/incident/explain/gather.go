@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -79,7 +80,7 @@ func (o *outline) goesOnAs(next *Story, others []*outline) bool {
 		return false
 	}
 	if last.precision() == 2 && next.precision() == 2 {
-		return last.Cause == next.Cause && sharesCulprit(last, next)
+		return last.Cause == next.Cause && (sharesCulprit(last, next) || last.root == detect.Known && len(last.Culprits) == 0)
 	}
 	if last.root == detect.Loop || next.root == detect.Loop {
 		return last.root == next.root && last.subject == next.subject
@@ -142,6 +143,7 @@ func (s *Story) absorb(next *Story) {
 	if next.End.After(s.End) {
 		s.recovery = next.recovery
 	}
+	s.restarts, s.exited = s.restarts+next.restarts, cmp.Or(s.exited, next.exited)
 	s.Cover(next.Period)
 	s.hit.Merge(&next.hit)
 	s.Servers, s.Noticed, s.IsOpen = s.Servers.With(next.Servers...), evidence.Later(s.Noticed, next.Noticed), s.IsOpen || next.IsOpen

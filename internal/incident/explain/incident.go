@@ -47,6 +47,8 @@ type Incident struct {
 	// Harm says what it did, and Chain is its story in order of time.
 	Harm  []evidence.Claim
 	Chain []Step
+	// Changes are the writes before it that bear on its cause, the likeliest first.
+	Changes []evidence.Change
 	// Overlaps are the other incidents of its time.
 	Overlaps []ID
 	// Stalls are each server's view of it.

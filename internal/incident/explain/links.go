@@ -13,9 +13,13 @@ import (
 // aftermath is how soon after a fault a trouble with no cause of its own is put down to it.
 const aftermath = 10 * time.Second
 
+// longestLink is the most time that any link spans. A server dials etcd for 20 s before it exits.
+const longestLink = 30 * time.Second
+
 type (
 	symptom = detect.Symptom
 	kinds   = []detect.Kind
+	gap     = lease.Gap
 	// test holds or not of a cause and an effect.
 	test func(cause, effect *symptom) bool
 )
@@ -34,7 +38,12 @@ var (
 	webhook = kinds{detect.Webhook}
 	// victims are what any fault does to requests and leases.
 	victims = kinds{detect.Stalled, detect.Failures, detect.Harm}
-	faults  = slices.Concat(load, disk, outage, storage, kinds{detect.NoSpace})
+	host    = kinds{detect.HostStall}
+	known   = kinds{detect.Known}
+	exit    = kinds{detect.Exit}
+	// others is every kind that a known error can follow or bring about.
+	others = slices.Concat(faults, victims, host, known, exit, kinds{detect.Stop, detect.Denials, detect.Loop, detect.Silence, detect.CutOff})
+	faults = slices.Concat(load, disk, outage, storage, kinds{detect.NoSpace})
 )
 
 // links is the one list of them. A symptom has one cause, from the first row that offers any.
@@ -43,10 +52,23 @@ var links = []link{
 	{webhook, victims, []test{touches, namesIt}},
 	{kinds{detect.NoSpace, detect.Denials, detect.Flood, detect.Queueing}, victims, []test{touches, namesIt}},
 
+	// What the catalogue says of each known error.
+	{webhook, known, []test{touches, namesHow}},
+	{known, exit, []test{endsIt, bringsIt}},
+	{others, known, []test{touches, followsIt}},
+	{known, others, []test{touches, bringsIt, isNoVictim}},
+	{kinds{detect.Overwrite}, kinds{detect.Harm}, []test{overlaps, isEdited}},
+
 	// A flood starves its machine, and can get the server killed. A server that etcd fails is restarted by its liveness probe.
-	{kinds{detect.Flood}, disk, []test{leads, bringsOn}},
+	{kinds{detect.Flood}, slices.Concat(disk, host), []test{leads, bringsOn}},
+	{host, slices.Concat(storage, kinds{detect.Freeze}), []test{overlaps}},
 	{kinds{detect.Flood}, outage, []test{leads, bringsOn, reaches, isUnplanned}},
 	{slices.Concat(storage, disk), kinds{detect.Restart}, []test{leadsWell, isUnplanned}},
+
+	// A program that ends leaves a hole, and takes along those that need it.
+	{exit, kinds{detect.Restart}, []test{touches, isOfServer, reaches}},
+	{exit, storage, []test{touches, isOfEtcd}},
+	{slices.Concat(storage, disk, outage, exit), exit, []test{touches, failedBeside}},
 
 	// What keeps requests in storage.
 	{disk, storage, []test{touches}},
@@ -70,6 +92,8 @@ var links = []link{
 	// What befalls requests and leases that name no obstacle.
 	{outage, victims, []test{overlaps, reaches}},
 	{storage, victims, []test{overlaps, reaches}},
+	{known, kinds{detect.Harm}, []test{touches, isOwnLease}},
+	{exit, victims, []test{touches, isOfServer, reaches}},
 	{webhook, victims, []test{overlaps, holdsItsWrites}},
 	{load, victims, []test{overlaps, reaches, outweighs}},
 	{faults, victims, []test{touches, fillsIt, outweighs}},
@@ -78,6 +102,12 @@ var links = []link{
 	{kinds{detect.SlowClient}, victims, []test{overlaps}},
 	// What a client sent while it was cut off arrives all at once.
 	{kinds{detect.Silence, detect.CutOff}, kinds{detect.Failures, detect.Harm}, []test{holdsIt, lostNothing}},
+
+	{kinds{detect.Harm, detect.Silence, detect.CutOff}, exit, []test{endsIt, isItsEnd}},
+
+	{known, victims, []test{touches, bringsIt}},
+	{host, victims, []test{overlaps}},
+	{kinds{detect.Denials}, kinds{detect.Harm}, []test{overlaps, isPlain, deniesMany}},
 
 	// With no cause in sight, what lies together is one trouble.
 	{kinds{detect.Failures}, kinds{detect.Stalled}, []test{holdsIt, isPlain}},
@@ -90,12 +120,13 @@ func mayCause(cause, effect *symptom) bool {
 	if effect.Kind == detect.Harm && effect.Requests.All.Count == 0 && !couldCost(cause, effect) {
 		return false
 	}
-	return !effect.Faint && !effect.IsBackground() || holdsIt(cause, effect) || slices.Contains(storage, effect.Kind)
+	return !effect.Faint && !effect.IsBackground() || holdsIt(cause, effect) || slices.Contains(storage, effect.Kind) || effect.Kind == detect.Known
 }
 
 // couldCost takes a loss that no request shows. A blip falls into its time by chance.
 func couldCost(cause, effect *symptom) bool {
-	return cause.Duration()*10 >= effect.Duration() && lease.CouldCost(cause.Period, effect.Period)
+	isMoment := cause.Kind == detect.Known || cause.Kind == detect.Exit || cause.Kind == detect.Overwrite
+	return isMoment || cause.Duration()*10 >= effect.Duration() && lease.CouldCost(cause.Period, effect.Period)
 }
 
 func overlaps(cause, effect *symptom) bool {
@@ -109,6 +140,11 @@ func follows(cause, effect *symptom) bool {
 
 func touches(cause, effect *symptom) bool {
 	return overlaps(cause, effect) || follows(cause, effect)
+}
+
+// endsIt allows for a program that waits for a while before it gives up.
+func endsIt(cause, effect *symptom) bool {
+	return effect.End.Sub(cause.Start) >= -evidence.Skew && cause.Near(effect.Period, longestLink)
 }
 
 // precedes is follows for two that could each cause the other.
@@ -204,6 +240,21 @@ func holdsItsWrites(cause, effect *symptom) bool {
 // waitsForTheSame keeps a webhook's stall from taking what the rows above did not give to that webhook.
 func waitsForTheSame(cause, effect *symptom) bool {
 	return cause.Obstacle == evidence.Unnamed || namesIt(cause, effect)
+}
+
+func isNoVictim(_, effect *symptom) bool {
+	return !slices.Contains(victims, effect.Kind)
+}
+
+// isEdited takes an edit of the lease that was then lost, though none of its requests failed.
+func isEdited(cause, effect *symptom) bool {
+	g := effect.Gaps[0]
+	return g.IsLost() && g.Tries.Failed == 0 && cause.Leases[g.Lease.FullName()] > 0 && cause.Start.Sub(g.Start) <= g.Deadline.Length/2
+}
+
+// deniesMany takes a lease with no request of its own. One that is refused before its sender is known names no client.
+func deniesMany(cause, effect *symptom) bool {
+	return cause.Requests.Others > 0 && effect.Requests.All.Count == 0
 }
 
 func isOnlySlow(_, effect *symptom) bool {

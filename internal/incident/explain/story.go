@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/incident/lease"
 	"github.com/klogtrace/klogtrace/internal/incident/pick"
+	"github.com/klogtrace/klogtrace/internal/incident/traffic"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
@@ -34,8 +36,11 @@ type Story struct {
 	isBackground, isPlanned bool
 	read                    Witnesses
 	// hit has the failures, and the slowest of all.
-	hit      evidence.Tally
-	failing  bool
+	hit     evidence.Tally
+	failing bool
+	// exited says who did, if any did.
+	exited   string
+	restarts int
 	blackout time.Duration
 	// bursts counts the trees.
 	bursts   int
@@ -48,6 +53,7 @@ type Setting struct {
 	Cluster  string
 	Writers  []*evidence.Writer
 	Detector *detect.Detector
+	Authors  *traffic.Authors
 	// Stops are the symptoms of that kind.
 	Stops []*symptom
 }
@@ -57,19 +63,26 @@ func Tell(t *Tree, setting *Setting) *Story {
 	root, telling := t.Root, t.telling()
 	s := &Story{root: root.Kind, subject: root.Subject, isBackground: root.IsBackground(), bursts: 1}
 	s.ID, s.Cluster, s.Noticed = idOf(telling), setting.Cluster, t.Noticed()
-	s.Period, s.Cause, s.Culprits = periodOf(root, telling), causeOf(root.Kind), root.Culprits
+	s.Period, s.Cause, s.Culprits = periodOf(root, telling), causeOf(t.namer()), t.culprits()
 	s.read = witnessesOf(setting.Writers, s.Period)
-	s.Advice = s.Cause.advise(root, s.read)
+	s.Advice = s.Cause.advise(t.namer(), s.read)
 	s.count(t.Symptoms)
 	s.addLeases(t.Symptoms)
 
-	told := pick.Where(telling, func(effect *symptom) bool { return !t.misleads(effect) })
+	told := pick.Where(telling, func(effect *symptom) bool {
+		// A holder's exit only repeats its loss.
+		return !t.misleads(effect) && (effect == root || effect.Subject != detect.LostElection)
+	})
 	stop := s.stopAmong(setting.Stops)
 	s.isPlanned = root.Planned || stop != nil
 	if stop != nil {
 		told = append(told, stop)
 	}
 	s.Evidence, s.Chain = evidenceOf(root, told), stepsOf(told)
+	if root.Kind == detect.NoSpace {
+		s.Evidence = append(s.Evidence, setting.Authors.Busiest()...)
+	}
+	s.addChanges(root, setting.Detector.Changes)
 	s.addRecovery(setting)
 	return s
 }
@@ -91,7 +104,7 @@ func firstShown(s *symptom) time.Time {
 // periodOf leaves out a lease that only its renewals show. Its clock began before the fault, and may run on after it.
 func periodOf(root *symptom, telling []*symptom) (p evidence.Period) {
 	for _, s := range telling {
-		if s == root || s.Kind != detect.Harm || s.Requests.All.Count > 0 {
+		if s == root || s.Subject != detect.LostElection && (s.Kind != detect.Harm || s.Requests.All.Count > 0) {
 			p.Cover(s.Period)
 		}
 	}
@@ -112,6 +125,12 @@ func (s *Story) count(symptoms []*symptom) {
 		own.Lists, own.Others = own.Lists+one.Waited.Lists, own.Others+one.Waited.Others
 		lists, others = max(lists, own.Lists), max(others, own.Others)
 		s.hit.Merge(&one.Own)
+		if one.Kind == detect.Restart {
+			s.restarts++
+		}
+		if one.Kind == detect.Exit {
+			s.exited = cmp.Or(s.exited, one.Writers[0].Program+" exited")
+		}
 		s.Servers, s.failing, s.blackout = s.Servers.With(one.Servers...), s.failing || one.Failing, max(s.blackout, one.Blackout)
 	}
 	s.Requests, s.Failed = s.hit.All.Count+lists+others, s.hit.Failed.Count
@@ -159,7 +178,7 @@ func (s *Story) stopAmong(stops []*symptom) *symptom {
 
 // evidenceOf has the root's claims, and then those of the faults that it brought on.
 func evidenceOf(root *symptom, told []*symptom) (claims []evidence.Claim) {
-	if causeOf(root.Kind).Name != evidence.Unknown || !slices.Contains(victims, root.Kind) {
+	if causeOf(root).Name != evidence.Unknown || !slices.Contains(victims, root.Kind) {
 		claims = slices.Clone(root.Says)
 	} else {
 		lines := root.Requests.All.Lines()
@@ -179,6 +198,9 @@ func evidenceOf(root *symptom, told []*symptom) (claims []evidence.Claim) {
 // Finish returns the story as it is reported.
 func (s *Story) Finish() *Incident {
 	i := s.Incident
+	if s.root == detect.Restart && !s.isPlanned && s.restarts >= detect.HabitualStops {
+		i.Cause = crashLoop
+	}
 	i.Severity, i.Symptom, i.Harm = s.severity(), s.symptom(), s.harm()
 	i.Advice = slices.Concat(i.Advice, adviseOnDeadline(s.rescues))
 	i.Chain = slices.Concat(i.Chain, stepsOfLosses(i.Lost()), s.recovery)
@@ -220,6 +242,8 @@ func (s *Story) symptom() string {
 		return "an API server was away for " + length
 	case s.Requests > 0:
 		return "requests failed or waited for " + length
+	case s.exited != "" && len(s.Lost()) == 0:
+		return s.exited
 	case len(s.Leases) > 0:
 		return plaintext.Count(len(s.Leases), "lease") + " went without renewal for " + LengthOf(s.Leases[0])
 	default:
@@ -237,6 +261,9 @@ func (s *Story) harm() (claims []evidence.Claim) {
 	lost := s.Lost()
 	for _, g := range lost[:min(len(lost), maxTold)] {
 		claims = append(claims, lossOf(g).Claim)
+		if g.LastError.Text != "" && g.LastError != g.Word {
+			claims = append(claims, evidence.Quoting(g.LastError, "The last error of %s before that.", g.Holder))
+		}
 	}
 	return claims
 }

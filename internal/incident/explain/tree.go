@@ -58,7 +58,7 @@ func (f *forest) apply(l link) {
 func (f *forest) choose(effect *symptom, candidates []*symptom, when []test) (best *symptom) {
 	for _, cause := range candidates {
 		holds := func(t test) bool { return t(cause, effect) }
-		if !cause.Near(effect.Period, aftermath) || !pick.All(when, holds) || !mayCause(cause, effect) || f.rootOf(cause) == effect {
+		if !cause.Near(effect.Period, longestLink) || !pick.All(when, holds) || !mayCause(cause, effect) || f.rootOf(cause) == effect {
 			continue
 		}
 		if best == nil || cmp.Or(weight(cause)-weight(best), cmp.Compare(cause.Overlap(effect.Period), best.Overlap(effect.Period))) > 0 {

@@ -28,6 +28,8 @@ type Book struct {
 	records map[leaseName]*record
 	// stops are the signs that a client's process was ending, which name no lease.
 	stops []*word
+	// lastErrors are the latest lines about a failed request, which need not name its lease.
+	lastErrors []*word
 }
 
 type leaseName struct {
@@ -182,6 +184,7 @@ func (g *Gap) Settle() {
 // Trim lets go of the history that no gap can need any more, and of the leases that have none left.
 func (b *Book) Trim(now time.Time) {
 	b.stops = slices.DeleteFunc(b.stops, func(w *word) bool { return now.Sub(w.noticed) > 2*Recall })
+	b.lastErrors = slices.DeleteFunc(b.lastErrors, func(w *word) bool { return now.Sub(w.noticed) > 2*Recall })
 	maps.DeleteFunc(b.records, func(_ leaseName, r *record) bool {
 		r.trim(evidence.Earlier(cmp.Or(r.pinned, now), now.Add(-Recall)).Add(-Recall))
 		return len(r.contenders)+len(r.struggles)+len(r.words) == 0

@@ -89,6 +89,9 @@ type Gap struct {
 	Rhythm time.Duration
 	// Word is the line in which the holder, or for a node the controller manager, gave it up.
 	Word evidence.Line
+	// Speaker wrote that, and LastError before it.
+	Speaker   *evidence.Writer
+	LastError evidence.Line
 
 	doubt doubt
 	// isTooLong says that the holder cannot have kept the lease so long, if the logs show all.
@@ -128,7 +131,7 @@ func (g *Gap) IsPlanned() bool {
 
 // IsTrouble reports whether it is worth telling by itself. One quick failure is not, since a client that is being stopped causes that too.
 func (g *Gap) IsTrouble() bool {
-	return g.IsLost() || g.Ending == Resumed || g.Verdict() == AtRisk && (g.Tries.hasSuffered() || g.Ending == Pardoned)
+	return g.IsLost() || g.Ending == Resumed || g.Verdict() == AtRisk && (g.Tries.hasSuffered() || g.Ending == Pardoned || len(g.words) > 0)
 }
 
 // Purpose says what the lease is for.
@@ -141,7 +144,7 @@ func (g *Gap) Why() string {
 	return map[Ending]string{
 		Outwaited: fmt.Sprintf("its client was still waiting after %s and got its answer, so it had not given up", evidence.Seconds(g.Duration())),
 		Survived:  "its holder's own log goes on, and does not say that it gave up",
-		Barred:    "its client was not allowed to read it, and is not seen to have held it",
+		Barred:    "its client could not read it, and is not seen to have held it",
 		Pardoned:  "the controller manager lost its own lease, which starts every node's grace period anew",
 	}[g.Ending]
 }

@@ -30,7 +30,10 @@ type word struct {
 func (b *Book) AddSign(s *evidence.Sign, now time.Time) {
 	wasCanceled := s.Kind == evidence.ElectorFailed && strings.HasSuffix(s.Error, "context canceled")
 	isStop := wasCanceled || s.Kind == evidence.ElectorStopping || s.Kind == evidence.WatchesEnded
-	if !isStop && s.Lease.Name == "" {
+	if s.Kind == evidence.ElectorFailed && !isStop {
+		b.lastErrors = append(b.lastErrors[max(len(b.lastErrors)+1-maxWords, 0):], &word{Period: s.Period, writer: s.Writer, line: s.Line, noticed: now})
+	}
+	if !isStop && s.Lease.Name == "" || s.Kind == evidence.KnownError {
 		return
 	}
 	w := &word{
@@ -42,14 +45,50 @@ func (b *Book) AddSign(s *evidence.Sign, now time.Time) {
 		return
 	}
 	r := b.recordOf(s.Lease)
-	if s.Kind != evidence.ElectorFailed {
-		w.line = s.Line
-	} else if last := r.lastWordOf(s.Writer); last != nil && last.kind == s.Kind && last.Near(s.Period, DefaultElectionDeadline) {
+	w.line = s.Line
+	if last := r.lastWordOf(s.Writer); s.Kind == evidence.ElectorFailed && last != nil && last.kind == s.Kind && last.Near(s.Period, r.longestRetry()) {
 		last.Cover(s.Period)
-		last.noticed = now
+		last.noticed, last.line = now, s.Line
 		return
 	}
 	r.words = insert(r.words, w, maxWords)
+}
+
+// longestRetry is how far apart two failures of one row can lie. A kubelet backs off for up to 7 s, and then waits a heartbeat.
+func (r *record) longestRetry() time.Duration {
+	if r.lease.LeasePurpose() == apipath.NodeHeartbeat {
+		return 2 * heartbeat
+	}
+	return DefaultElectionDeadline
+}
+
+// lastErrorOf returns the line of the last request that failed before the holder gave up, if it logged one.
+func (b *Book) lastErrorOf(gaveUp *word, deadline time.Duration) evidence.Line {
+	for _, w := range slices.Backward(b.lastErrors) {
+		if w.writer == gaveUp.writer && !w.End.After(gaveUp.End) && w.Near(gaveUp.Period, 2*deadline) {
+			return w.line
+		}
+	}
+	return evidence.Line{}
+}
+
+// endingOf returns Unjudged for a word that ends nothing.
+func (j *judge) endingOf(w *word) Ending {
+	const longBarred = 2 * time.Minute
+	isNode, hasFailed := j.lease.LeasePurpose() == apipath.NodeHeartbeat, w.kind == evidence.ElectorFailed
+	isHeld := j.leaderAt(w.End) != nil || slices.ContainsFunc(j.tenures, func(t tenure) bool { return t.Near(w.Period, 0) })
+	switch {
+	case w.kind == evidence.NodeMarked:
+		return Marked
+	case w.kind == evidence.ElectorGaveUp && !j.wasToldToStop(w):
+		return GaveUp
+	case hasFailed && isNode && heartbeat+w.Duration() >= j.deadline(w.End).Length: // a kubelet never gives up
+		return Refused
+	case hasFailed && !isNode && !isHeld && w.Duration() >= longBarred:
+		return Barred
+	default:
+		return Unjudged
+	}
 }
 
 func insert(words []*word, w *word, most int) []*word {
@@ -100,8 +139,8 @@ func (r *record) saysItFailed(writer *evidence.Writer, p evidence.Period) bool {
 // addWords gives each word of a loss to the gap that it tells of, or else a gap of its own.
 func (j *judge) addWords(gaps []*Gap) []*Gap {
 	for _, w := range j.words {
-		isLoss := w.kind == evidence.NodeMarked || w.kind == evidence.ElectorGaveUp && !j.wasToldToStop(w)
-		if !isLoss || w.isSettled {
+		ending := j.endingOf(w)
+		if w.isSettled || ending == Unjudged {
 			continue
 		}
 		g := j.gapBehind(w, gaps)
@@ -111,18 +150,11 @@ func (j *judge) addWords(gaps []*Gap) []*Gap {
 			gaps = slices.Insert(gaps, at, g)
 		}
 		if len(g.words) == 0 {
-			g.Word = w.line
+			g.Word, g.Speaker, g.LastError = w.line, w.writer, j.book.lastErrorOf(w, g.Deadline.Length)
 		}
-		g.Ending, g.words, g.Noticed = endingOf(w), append(g.words, w), evidence.Later(g.Noticed, w.noticed)
+		g.Ending, g.words, g.Noticed = max(g.Ending, ending), append(g.words, w), evidence.Later(g.Noticed, w.noticed)
 	}
 	return gaps
-}
-
-func endingOf(loss *word) Ending {
-	if loss.kind == evidence.NodeMarked {
-		return Marked
-	}
-	return GaveUp
 }
 
 // wasToldToStop tells a shutdown in mid-renewal, which is logged in the same words, from a loss.
@@ -150,7 +182,7 @@ func (j *judge) gapBehind(w *word, gaps []*Gap) *Gap {
 		if g.Start.After(w.End) || !g.isTooLong {
 			continue
 		}
-		if w.kind == evidence.NodeMarked && g.Near(w.Period, g.Deadline.Length) {
+		if w.kind != evidence.ElectorGaveUp && g.Near(w.Period, g.Deadline.Length) {
 			return g
 		}
 		own := j.lastAcquired(w, func(other *word) bool { return other.writer == w.writer })
@@ -170,8 +202,11 @@ func (j *judge) gapOfWord(w *word) *Gap {
 		end = last.End
 	}
 	g.Period = evidence.Between(end.Add(-g.Deadline.Length), end)
-	g.Decisive, g.Server, g.Ending, g.isTooLong = g.Period, w.writer, endingOf(w), true
-	if w.kind == evidence.ElectorGaveUp {
+	if w.kind == evidence.ElectorFailed {
+		g.Period = w.Period
+	}
+	g.Decisive, g.Server, g.Ending, g.isTooLong = g.Period, w.writer, j.endingOf(w), true
+	if w.kind != evidence.NodeMarked {
 		g.Holder = nameOf(w.writer)
 	}
 	j.findRenewals(g)

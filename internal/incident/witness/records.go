@@ -29,7 +29,7 @@ func Records(group plog.ResourceLogs, keep Keep) *evidence.Batch {
 	// This evidence can wait in a queue, and must not keep the records' buffers alive.
 	for i := range r.Pulses {
 		p := &r.Pulses[i]
-		copyTogether(&p.Line.Text, &p.Lease.Namespace, &p.Lease.Name, &p.Client.Program, &p.Client.Address)
+		copyTogether(&p.Line.Text, &p.Lease.Namespace, &p.Lease.Name, &p.Client.Program, &p.Client.Address, &p.Author)
 	}
 	return &r.Batch
 }
@@ -75,6 +75,8 @@ func (r *reader) readRecord(record *taggedRecord) {
 		r.readTimeout(record)
 	case record.hasSeverity:
 		r.readSign(record)
+	default:
+		r.readProblem(record, record.body, new(evidence.Sign))
 	}
 }
 

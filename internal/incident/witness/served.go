@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"cmp"
 	"net/http"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
+	"github.com/klogtrace/klogtrace/internal/problem"
 )
 
 // The audit log and the request log have every request, with its status.
@@ -95,6 +97,9 @@ func (r *reader) addPulse(request *evidence.Request, path string) {
 		pulse.Renews, pulse.Timeout, pulse.Share = good && !isRead, request.Timeout, request.Share
 		pulse.Client = evidence.Client{Program: apipath.ProgramOf(request.UserAgent), Address: request.Address}
 	}
+	if good && needsEtcd && !isRead && !isLock && request.Method != http.MethodDelete {
+		pulse.Author = request.User
+	}
 	r.Shown |= evidence.KindsOf(request, &pulse)
 	r.Pulses = append(r.Pulses, pulse)
 }
@@ -120,12 +125,33 @@ func (r *reader) readDeed(request *evidence.Request, record *taggedRecord) {
 		sign.Kind, sign.Lease = evidence.NodeMarked, apipath.Lease(apipath.NodeLeaseNamespace, target.Name)
 	case good && request.Method == http.MethodDelete && (isNode || target.Namespace == apipath.NodeLeaseNamespace):
 		sign.Kind, sign.Lease = evidence.NodeDeleted, apipath.Lease(apipath.NodeLeaseNamespace, target.Name)
+	case good && isEdit(request):
+		sign.Kind, sign.Name, sign.Lease = evidence.LeaseEdited, request.User, apipath.Lease(target.Namespace, target.Name)
+	case good && apipath.IsRiskyChange(*target, request.Method, request.User):
+		r.addChange(request, record)
+		return
 	default:
 		return
 	}
 	sign.Fact = r.factOf(record)
-	copyTogether(&sign.Name, &sign.Lease.Name)
+	copyTogether(&sign.Name, &sign.Lease.Namespace, &sign.Lease.Name)
 	r.addSign(sign)
+}
+
+// isEdit reports a write to an election's lease that client-go's elector would not make, which only ever replaces it.
+func isEdit(request *evidence.Request) bool {
+	isByHand := request.Method == http.MethodPut && !request.Target.MayContend(request.UserAgent)
+	isOther := request.Method == http.MethodPatch || request.Method == http.MethodDelete
+	return (isByHand || isOther) && request.Target.IsLease() && request.Target.Name != "" && request.Target.LeasePurpose() == apipath.LeaderElection
+}
+
+var verbByMethod = map[string]string{http.MethodPost: "create", http.MethodPut: "update", http.MethodPatch: "patch", http.MethodDelete: "delete"}
+
+func (r *reader) addChange(lent *evidence.Request, record *taggedRecord) {
+	request := kept(lent, record)
+	request.Target.Name = cmp.Or(request.Target.Name, strings.Clone(record.object))
+	change := &evidence.Change{User: request.User, Verb: verbByMethod[request.Method], Target: request.Target}
+	r.addSign(evidence.Sign{Fact: r.factOf(record), Kind: evidence.Changed, Change: change})
 }
 
 // wasUnsent reports a request that was over before it reached its webhook.
@@ -166,9 +192,17 @@ func groupOf(path string) string {
 	return group
 }
 
-// readEventError finds etcd's error in the status of an audit event that failed. A denial's words are not the server's own.
+// readEventError finds errors in the status of an audit event that failed. A denial's words need not be the server's own, and so are never etcd's.
 func (r *reader) readEventError(record *taggedRecord) {
-	if !record.isFailed || apipath.IsDenial(record.status) {
+	if !record.isFailed {
+		return
+	}
+	if target := record.target(); target.IsLease() {
+		r.addProblem(record, record.statusMessage(), &evidence.Sign{Lease: apipath.Lease(target.Namespace, target.Name)}, problem.Audit)
+	} else if record.webhook != "" {
+		r.addProblem(record, record.statusMessage(), new(evidence.Sign), problem.Audit)
+	}
+	if apipath.IsDenial(record.status) {
 		return
 	}
 	if fault, quoted := etcd.FaultIn(record.statusMessage()); fault != etcd.NoFault {

@@ -40,7 +40,11 @@ func (r *reader) readSign(record *taggedRecord) {
 	elected := election.Parse(said, pair("lock"))
 	switch version, isVersion := strings.CutPrefix(said, "Version: "); {
 	case elected.Kind != election.None:
-		sign = electorSign(elected, strings.TrimSpace(said+" "+pair("err")))
+		sign = electorSign(elected, strings.TrimSpace(said+" "+pair("err")+pair("error")))
+	case isHeartbeatError(said) && heartbeatOf(body).Name != "":
+		sign = evidence.Sign{Kind: evidence.ElectorFailed, Lease: heartbeatOf(body), Error: innermost(body)}
+	case markedNode(said, pair) != "":
+		sign = evidence.Sign{Kind: evidence.NodeMarked, Lease: apipath.Lease(apipath.NodeLeaseNamespace, strings.Clone(markedNode(said, pair)))}
 	case strings.HasPrefix(said, "Requested to terminate"):
 		sign.Kind, sign.Name = evidence.ElectorStopping, evidence.BySignal
 	case strings.HasPrefix(said, "Stopping and waiting for non leader election"):
@@ -62,6 +66,9 @@ func (r *reader) readSign(record *taggedRecord) {
 	case containsAny(said, "Shutting down kubernetes service endpoint reconciler", "Shutting down autoregister controller"):
 		sign.Kind = evidence.ServerStopping
 	}
+	if isKnown := r.readProblem(record, said, &sign); !isKnown && sign.Kind == 0 && fault == etcd.NoFault {
+		r.addError(record, said)
+	}
 	if sign.Kind != 0 {
 		sign.Fact = r.factOf(record)
 		r.addSign(sign)
@@ -82,11 +89,12 @@ func (r *reader) addFault(fact evidence.Fact, fault etcd.Fault, quoted string) {
 
 var signByReport = map[etcd.Kind]evidence.SignKind{
 	etcd.SlowSync: evidence.SlowSync, etcd.SlowApply: evidence.SlowApply, etcd.SlowSQL: evidence.SlowSQL, etcd.Stopping: evidence.EtcdStopping,
+	etcd.Starting: evidence.EtcdStarted, etcd.LateHeartbeat: evidence.LateHeartbeat,
 	etcd.LostLeader: evidence.LeaderLost, etcd.ElectedLeader: evidence.LeaderElected, etcd.AlarmNoSpace: evidence.EtcdNoSpace,
 }
 
 func (r *reader) readEtcd(record *taggedRecord, report etcd.Report) {
-	if report.Kind == etcd.SlowApply && report.Took < slowApply {
+	if (report.Kind == etcd.SlowApply || report.Kind == etcd.LateHeartbeat) && report.Took < slowApply {
 		return
 	}
 	sign := evidence.Sign{Fact: r.factOf(record), Kind: signByReport[report.Kind], Name: strings.Clone(report.Leader), Member: strings.Clone(report.Member)}

@@ -22,6 +22,8 @@ import (
 type Keep struct {
 	// Detail is each request's spans and lines, and Ordinary the requests that were quick and good.
 	Detail, Ordinary bool
+	// Errors is the lines of that severity that no rule reads.
+	Errors bool
 }
 
 // reader gathers the evidence of one resource.
@@ -30,10 +32,16 @@ type reader struct {
 	keep Keep
 	// expected is about how many records it will read.
 	expected int
+	// mayBeAnother says that it is taken for a server only for want of a better name.
+	mayBeAnother bool
 }
 
 func newReader(resource pcommon.Resource, keep Keep) *reader {
-	return &reader{Batch: evidence.Batch{Source: sourceOf(resource)}, keep: keep}
+	r := &reader{Batch: evidence.Batch{Source: sourceOf(resource)}, keep: keep}
+	if tag := text(resource.Attributes(), attr.LogSource); tag != "" && r.Source.IsServer() {
+		r.mayBeAnother = !serverTag.MatchString(tag)
+	}
+	return r
 }
 
 func sourceOf(resource pcommon.Resource) evidence.Source {
@@ -73,7 +81,7 @@ func sourceOf(resource pcommon.Resource) evidence.Source {
 	source.ID = strings.Join([]string{program, source.Node, pod, stream, instance, otherAttributes(resource)}, "|")
 	source.IsNamed = first(attr.K8sPodName) != "" || strings.Contains(stream, program+"-")
 	if stream != "" {
-		source.Node = stream
+		source.Node, _, _ = strings.Cut(stream, " ") // a journal's is "HOST TAG"
 	}
 	return source
 }

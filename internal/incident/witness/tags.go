@@ -27,8 +27,8 @@ type tags struct {
 	status                                 int
 	latency                                time.Duration
 
-	file       string
-	line, part int
+	file, object string
+	line, part   int
 
 	isEvent, isServed, isFailed, isEscaped, hasAuditID, hasSpan, isAnnotated bool
 
@@ -80,6 +80,8 @@ func (t *tags) PutStr(key, value string) {
 		t.phase = value
 	case attr.ErrorType:
 		t.errorType, t.isFailed = value, true
+	case attr.ObjectName:
+		t.object = value
 	case attr.LogFileName:
 		t.file = value
 	case attr.AuditStage:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 )
 
 // maxWindow bounds the memory that a zstd stream can ask for. It is the zstd command's own bound.
@@ -27,12 +28,14 @@ func decompressorFor(head []byte) decompressor {
 		return func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }
 	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")):
 		return func(r io.Reader) (io.Reader, error) { return zstd.NewReader(r, zstdOptions...) }
+	case bytes.HasPrefix(head, []byte("\xfd7zX")):
+		return func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) }
 	default:
 		return nil
 	}
 }
 
-// Decompress removes one layer of gzip or zstd from r, if it has one.
+// Decompress removes one layer of gzip, zstd or xz from r, if it has one.
 func Decompress(r io.Reader) (io.Reader, error) {
 	const longestMagic = 4
 	buffered := bufio.NewReader(r)

@@ -47,8 +47,8 @@ func isDump(head []byte) bool {
 func (w *Walker) dump(ctx context.Context, m Member, r io.Reader, head []byte) error {
 	text := new(charset.Decoder).Decode(head)
 	parts := &splitter{lines: bufio.NewReaderSize(r, headSize), titled: isMinikube(text)}
-	m.IsPart, m.OnDisk = true, false
-	for mayBeLog := !startsWithNodes(text); ; mayBeLog = !parts.titled || m.Container.Name != "" {
+	m.IsPart, m.OnDisk, m.IsObjects = true, false, startsWithNodes(text)
+	for mayBeLog := true; ; mayBeLog = !parts.titled || m.Container.Name != "" {
 		m.LinesBefore = parts.line
 		if err := w.settle(ctx, m.Name, w.part(m, parts, mayBeLog)); err != nil {
 			return err
@@ -56,7 +56,7 @@ func (w *Walker) dump(ctx context.Context, m Member, r io.Reader, head []byte) e
 		if parts.err != nil {
 			return nil //nolint:nilerr // part has reported it
 		}
-		m.Container = parts.advance()
+		m.Container, m.IsObjects = parts.advance(), false
 	}
 }
 

@@ -36,6 +36,8 @@ type Member struct {
 	IsPart      bool
 	Container   podlog.Container
 	LinesBefore uint64
+	// IsObjects marks the lists with which a dump starts, which are no log.
+	IsObjects bool
 
 	depth int
 }

@@ -2,7 +2,7 @@ package cloudexport
 
 import "github.com/tidwall/gjson"
 
-const cloudWatchList, queryResultsList = "events", "results"
+const cloudWatchList, queryResultsList, subscriptionList = "events", "results", "logEvents"
 
 // cloudWatchShape is the output of "aws logs filter-log-events".
 var cloudWatchShape = jsonShape{
@@ -22,6 +22,18 @@ var cloudWatchShape = jsonShape{
 			text:   message.Str,
 			id:     object.Get("eventId").Str,
 		}, message.Type == gjson.String
+	},
+}
+
+// subscriptionShape is what a subscription filter delivers to Firehose or Kinesis: one envelope after another, each of one stream.
+var subscriptionShape = jsonShape{
+	name:     "CloudWatch subscription JSON",
+	list:     subscriptionList,
+	sourceIn: "logStream",
+	matches:  func(object gjson.Result, inEnvelope bool) bool { return inEnvelope && hasAny(object, "message", "id") },
+	read: func(object gjson.Result) (event, bool) {
+		message := object.Get("message")
+		return event{time: fromMillis(object.Get("timestamp").Int()), text: message.Str, id: object.Get("id").Str}, message.Type == gjson.String
 	},
 }
 

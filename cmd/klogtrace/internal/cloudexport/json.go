@@ -21,6 +21,8 @@ type jsonShape struct {
 	name string
 	// list is the key under which its envelope holds events, if it has one.
 	list string
+	// sourceIn is the member of its envelope that names the events' writer, if one does.
+	sourceIn string
 	// twoClocks is as in Format.
 	twoClocks bool
 	// matches reports whether an export's first object, which may be cut short, is of this shape and no other.
@@ -31,7 +33,7 @@ type jsonShape struct {
 	rows bool
 }
 
-var jsonShapes = [...]*jsonShape{&cloudWatchShape, &azureShape, &googleShape, &lokiJSONShape, &insightsJSONShape, &queryResultsShape, &logAnalyticsShape}
+var jsonShapes = [...]*jsonShape{&cloudWatchShape, &subscriptionShape, &azureShape, &googleShape, &lokiJSONShape, &insightsJSONShape, &queryResultsShape, &logAnalyticsShape}
 
 func detectJSON(sample string) *Format {
 	sample = strings.TrimSpace(sample)
@@ -40,6 +42,9 @@ func detectJSON(sample string) *Format {
 	}
 	if !strings.HasPrefix(strings.TrimLeft(sample, "[ \t\r\n"), "{") {
 		return nil
+	}
+	if gjson.Get(sample, "data.resultType").Str == "streams" {
+		return &Format{Name: "Loki API JSON", parse: parseLokiAnswer}
 	}
 	scanner := newJSONScanner(strings.NewReader(sample))
 	first, _ := scanner.next() // a sample is cut short as a rule
@@ -80,13 +85,16 @@ func (shape *jsonShape) parse(r io.Reader, c *collector) error {
 		case shape.rows:
 			rows.add(p, c)
 		default:
-			shape.add(p, c)
+			shape.add(p, scanner.envelope, c)
 		}
 	}
 }
 
-func (shape *jsonShape) add(p piece, c *collector) {
+func (shape *jsonShape) add(p piece, envelope string, c *collector) {
 	if e, ok := shape.read(gjson.Parse(p.text)); ok {
+		if shape.sourceIn != "" {
+			e.source = gjson.Get(envelope, shape.sourceIn).Str
+		}
 		c.addDated(e, p.at)
 	} else {
 		c.addDamaged(p.text, p.at, errOtherShape)

@@ -15,7 +15,7 @@ var (
 )
 
 // listKeys name the member in which an envelope holds its events.
-var listKeys = [...]string{cloudWatchList, azureList, queryResultsList}
+var listKeys = [...]string{cloudWatchList, azureList, queryResultsList, subscriptionList}
 
 // jsonScanner finds the objects in JSON lines, in arrays and in envelopes, of any size and number.
 // Unlike encoding/json, it holds one event at most, and goes on after damage.

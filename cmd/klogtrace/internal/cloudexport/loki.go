@@ -21,21 +21,21 @@ var lokiUnlabelledShape = textShape{
 	confirm: func(events []event) bool { return holdsBareLog(events) && runsNewestFirst(events) },
 }
 
-// lokiJSONShape is logcli's --output=jsonl.
+// lokiJSONShape is logcli's --output=jsonl, and the JSON that Grafana's Explore downloads, whose time is in nanoseconds.
 var lokiJSONShape = jsonShape{
 	name: "logcli JSON lines",
 	matches: func(object gjson.Result, _ bool) bool {
 		return object.Get("line").Type == gjson.String && hasAny(object, "labels", "timestamp") &&
-			hasOnly(object, "labels", "line", "timestamp")
+			hasOnly(object, "labels", "line", "timestamp", "fields", "date")
 	},
 	read: func(object gjson.Result) (event, bool) {
 		var labels lokiLabels
-		object.Get("labels").ForEach(func(name, value gjson.Result) bool {
+		object.Get("[labels,fields].0").ForEach(func(name, value gjson.Result) bool {
 			labels.set(name.Str, value.Str)
 			return true
 		})
-		line := object.Get("line")
-		return event{writer: labels.writer(), time: parseTime(object.Get("timestamp").Str), text: line.Str}, line.Type == gjson.String
+		line, stamp := object.Get("line"), object.Get("timestamp").Str
+		return event{writer: labels.writer(), time: cmp.Or(fromNanos(stamp), parseTime(stamp)), text: line.Str}, line.Type == gjson.String
 	},
 }
 

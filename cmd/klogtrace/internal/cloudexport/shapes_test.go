@@ -24,6 +24,23 @@ const (
 
 var examples = []example{
 	{name: "empty first page", export: `{"events": [], "nextToken": "t"}` + "\n" + `{"events":[` + awsEvent + `]}`, want: []string{"12.001|s|one"}},
+	{
+		name: "subscription",
+		export: `{"messageType":"DATA_MESSAGE","logStream":"s","subscriptionFilters":["f"],"logEvents":[{"id":"1","timestamp":1775554992001,"message":"one"}]}` +
+			`{"messageType":"DATA_MESSAGE","logStream":"t","subscriptionFilters":["f"],"logEvents":[{"id":"2","timestamp":1775554993000,"message":"two"}]}`,
+		want: []string{"12.001|s|one", "13.000|t|two"},
+	},
+	{
+		name: "Loki's API",
+		export: `{"status":"success","data":{"resultType":"streams","result":[{"stream":{"pod":"p","stream":"stderr"},` +
+			`"values":[["1775554993000000000","two",{"structuredMetadata":{}}],["1775554992001000000","one"]]}],"stats":{"summary":{}}}}`,
+		want: []string{"12.001|p|one", "13.000|p|two"},
+	},
+	{
+		name:   "Grafana's download",
+		export: `[{"line":"one","timestamp":"1775554992001000000","date":"2026-04-07T09:43:12.001Z","fields":{"pod":"p"}}]`,
+		want:   []string{"12.001|p|one"},
+	},
 	{name: "no events", export: `{"events": [], "searchedLogStreams": []}`},
 	{name: "events picked by a query", export: "[" + awsEvent + "]", want: []string{"12.001|s|one"}},
 	{name: "pages in an array", export: `[{"events":[` + awsEvent + `]}]`, want: []string{"12.001|s|one"}},

@@ -54,11 +54,11 @@ func (f File) Resource(user map[string]string) pcommon.Resource {
 }
 
 // kindWords say what a file or folder holds, not whose it is.
-const kindWords = `kube-?apiserver|api-?server|(?:kube-)?audit|etcd|(?:k3s|rke2)(?:-server)?|kubernetes|k8s|journald?|previous|current|` +
+const kindWords = `kube-?apiserver|api-?server|(?:kube-)?audit|etcd|kine|(?:k3s|rke2)(?:-server)?|kubernetes|k8s|journald?|previous|current|exited|termination|kube-system|service-logs|` +
 	`(?:pod|container)?logs?|var|tmp`
 
 // endings are left out of a node's name. A folder can have one too, since it may be an archive.
-var endings = regexp.MustCompile(`(\.(gz|zst|tgz|tar|zip|log|txt|jsonl?))+$`)
+var endings = regexp.MustCompile(`(\.(gz|zst|xz|tgz|tar|zip|log|txt|jsonl?))+$`)
 
 var kindWordsAtEnds = regexp.MustCompile(`(?i)^((` + kindWords + `)([-_. ]+|$))+|([-_. ]+(` + kindWords + `))+$`)
 
@@ -93,6 +93,9 @@ func (f File) name(source *evidence.Source) {
 	}
 	node, key := f.locate(source.Program)
 	source.ID += "|" + key
+	if c := f.Container; c.Name != "" && c.Namespace == "" { // only minikube's titles name a container alone
+		node = "minikube"
+	}
 	if source.Node == "" {
 		source.Node, source.Name = cmp.Or(f.node, node), f.liveName()
 	}

@@ -88,19 +88,34 @@ func (r *Redactor) Evidence(e *evidence.Batch) {
 	}
 	for _, sign := range e.Signs {
 		sign.Line.File, sign.Lease, sign.Member = r.File(sign.Line.File), r.target(sign.Lease), r.name("member", sign.Member)
-		sign.Name, sign.Error = r.word(subjectOf(sign.Kind), sign.Name), r.Text(sign.Error)
+		sign.Name, sign.Error = r.subject(sign), r.Text(sign.Error)
+		if c := sign.Change; c != nil {
+			c.User, c.Target = r.user(c.User), r.target(c.Target)
+		}
+	}
+	for i := range e.Errors {
+		e.Errors[i].File = r.File(e.Errors[i].File)
 	}
 	for i := range e.Pulses {
 		p := &e.Pulses[i]
-		p.Line.File, p.Lease = r.File(p.Line.File), r.target(p.Lease)
+		p.Line.File, p.Lease, p.Author = r.File(p.Line.File), r.target(p.Lease), r.user(p.Author)
 		p.Client = evidence.Client{Program: r.name("client", p.Client.Program), Address: r.address(p.Client.Address)}
 	}
+}
+
+func (r *Redactor) subject(sign *evidence.Sign) string {
+	if sign.Kind == evidence.LeaseEdited || strings.HasPrefix(sign.Name, "system:") {
+		return r.user(sign.Name)
+	}
+	return r.word(subjectOf(sign.Kind), sign.Name)
 }
 
 func subjectOf(kind evidence.SignKind) string {
 	switch kind {
 	case evidence.LeaderLost, evidence.LeaderElected:
 		return "member"
+	case evidence.KnownError:
+		return "name"
 	case evidence.APIUnavailable:
 		return "group"
 	default:

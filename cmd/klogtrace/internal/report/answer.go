@@ -31,11 +31,22 @@ func lostNames(leases []*lease.Gap) (names []string, certain int) {
 
 // headline is the answer in a few lines.
 func (r *Report) headline() []string {
+	lines := r.answer()
+	if len(r.Standing) > 0 {
+		lines[len(lines)-1] += " It has " + plaintext.Count(len(r.Standing), "standing problem") + "."
+	}
+	return lines
+}
+
+func (r *Report) answer() []string {
 	if r.Outcome == OutcomeInconclusive {
 		return []string{"Inconclusive: no incident was found, but this input cannot rule one out."}
 	}
 	if r.Outcome == OutcomeClear {
-		return []string{fmt.Sprintf("Clear: the log would have shown a stall, and shows none. %s failed.", plaintext.Count(r.Summary.FailedRequests, "request"))}
+		return []string{
+			fmt.Sprintf("Clear: the log would have shown a stall, and shows none. %s failed.", plaintext.Count(r.Summary.FailedRequests, "request")),
+			"That holds from " + r.watched.String() + ".",
+		}
 	}
 	worst := r.found.worst[0]
 	lead := "Incident"

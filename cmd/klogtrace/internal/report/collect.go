@@ -10,9 +10,11 @@ import (
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/origin"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/redact"
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/status"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/window"
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/coverage"
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/incident/explain"
 	"github.com/klogtrace/klogtrace/internal/incident/lease"
@@ -56,8 +58,10 @@ type Collector struct {
 	logs     map[logKey]*Log
 	covered  evidence.Period
 	// bounds holds a sentence for each bound that was reached.
-	bounds map[string]bool
-	gaps   gaps
+	bounds    map[string]bool
+	gaps      gaps
+	recurring recurring
+	restarts  []status.Restart
 
 	webhooks           map[string]*Webhook
 	clients, resources map[string]*Tally
@@ -67,17 +71,17 @@ type Collector struct {
 // NewCollector returns an empty Collector.
 func NewCollector(options Options) *Collector {
 	c := &Collector{
-		options: options, bounds: map[string]bool{}, unavailable: map[string]*unavailable{},
+		options: options, bounds: map[string]bool{}, recurring: recurring{}, unavailable: map[string]*unavailable{},
 		report: &Report{found: findings{lost: map[uint64]bool{}}, marks: marks{tenures: map[string][]tenure{}}}, logs: map[logKey]*Log{},
 		webhooks: map[string]*Webhook{}, clients: map[string]*Tally{}, resources: map[string]*Tally{},
 	}
-	c.saved.Keep.Detail = options.Detail
+	c.saved.Keep = witness.Keep{Detail: options.Detail, Errors: true}
 	if options.Redact {
 		c.redactor = redact.New()
 		options.Deadlines = c.redactor.Deadlines(options.Deadlines)
 	}
 	c.analysis = incident.NewSaved(incident.Options{
-		Deadlines: options.Deadlines, Found: c.addIncident, Planned: c.addPlanned, Unjudged: c.addGap, Bound: c.addBound,
+		Deadlines: options.Deadlines, Found: c.addIncident, Planned: c.addPlanned, Standing: c.addStanding, Unjudged: c.addGap, Bound: c.addBound,
 		Request: c.addRequest, Sign: c.addSign, Run: c.addRun,
 	})
 	return c
@@ -94,6 +98,7 @@ func (c *Collector) Add(batch *telemetry.Batch, file origin.File) {
 			c.redactor.Evidence(b)
 		}
 		c.addLog(name, b)
+		c.recurring.add(b)
 		c.analysis.Add(b)
 	}
 }
@@ -110,6 +115,9 @@ func (c *Collector) addBound(bound incident.Bound) {
 func (c *Collector) addIncident(found *explain.Incident) {
 	if !c.options.Window.Touches(found.Period) {
 		return
+	}
+	if found.Cause.Name == evidence.Unknown {
+		found.Evidence = slices.Concat(found.Evidence, c.recurring.beganWith(found.Period))
 	}
 	c.report.found.add(found)
 	if !c.options.Brief {
@@ -214,13 +222,15 @@ func (c *Collector) Finish(stats decode.Stats, misread []string) *Report {
 			r.lanes = append(r.lanes, laneOf(w))
 		}
 	}
+	r.watched = coverage.Watched(covered.Writers)
 	r.Summary.Start.Time, r.Summary.End.Time = c.covered.Start, c.covered.End
 	for _, l := range c.logs {
 		r.Logs = append(r.Logs, *l)
 	}
 	slices.SortFunc(r.Logs, byFile)
 	r.Clients, r.Resources = slowest(c.clients), slowest(c.resources)
-	r.Webhooks, r.Standing = worstWebhooks(c.webhooks), standingProblems(c.unavailable)
+	r.Webhooks = worstWebhooks(c.webhooks)
+	c.finishStanding()
 	slices.SortStableFunc(r.Planned, func(a, b explain.Step) int { return a.Time.Compare(b.Time) })
 	r.listing.trim()
 	r.shown.trim()
@@ -234,8 +244,9 @@ func (c *Collector) Finish(stats decode.Stats, misread []string) *Report {
 	if r.found.count > maxListed {
 		c.bounds[fmt.Sprintf("The JSON lists only the worst %d of %d incidents. --since and --until show the others.", maxListed, r.found.count)] = true
 	}
-	r.conclude(stats, slices.Concat(misread, slices.Sorted(maps.Keys(c.bounds)), covered.Unwatched, c.gaps.sentences(), c.beyondLogs()))
-	r.BlindSpots = append(r.BlindSpots, covered.Unseen...)
+	within, earlier := c.unseenRestarts(covered.Writers)
+	r.conclude(stats, slices.Concat(misread, within, slices.Sorted(maps.Keys(c.bounds)), covered.Unwatched, c.gaps.sentences(), c.beyondLogs()))
+	r.BlindSpots = append(append(r.BlindSpots, covered.Unseen...), earlier...)
 	if r.morePlanned > 0 {
 		r.BlindSpots = append(r.BlindSpots, fmt.Sprintf("The list of planned work leaves out %d later pieces. --since shows them.", r.morePlanned))
 	}
@@ -263,7 +274,9 @@ func (c *Collector) redactQuotes(misread []string) (redacted []string) {
 	c.redactSteps(c.report.Planned)
 	c.report.listing.rewriteQuotes(c.redactor.Text)
 	for _, problem := range c.report.Standing {
-		problem.Lines[0].Text = c.redactor.Text(problem.Lines[0].Text)
+		for i, line := range problem.Lines {
+			problem.Lines[i].Text = c.redactor.Text(line.Text)
+		}
 	}
 	for _, sign := range c.report.marks.signs {
 		sign.Line.Text = c.redactor.Text(sign.Line.Text)

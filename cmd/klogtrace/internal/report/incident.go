@@ -20,6 +20,7 @@ type Incident struct {
 	Failed   int             `json:"failed_requests"`
 	Overlaps []string        `json:"overlaps"`
 	Chain    []Step          `json:"chain"`
+	Changes  []Change        `json:"changes"`
 	Evidence []Claim         `json:"evidence"`
 	Advice   []string        `json:"advice"`
 	Leases   []IncidentLease `json:"leases"`
@@ -41,6 +42,16 @@ type Claim struct {
 type Step struct {
 	Time Time `json:"time"`
 	Claim
+}
+
+// Change is a write that bears on an incident's cause.
+type Change struct {
+	Time      Time   `json:"time"`
+	User      string `json:"user"`
+	Verb      string `json:"verb"`
+	Resource  string `json:"resource"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
 }
 
 // Line is a place in a log. Text is found there.
@@ -71,11 +82,14 @@ func newIncident(i *explain.Incident) Incident {
 	out := Incident{
 		Start: Time{i.Start}, End: Time{i.End}, Severity: i.Severity, Cause: i.Cause.Name, Reason: i.Cause.Reason,
 		Servers: i.ServerLabels(), Requests: i.Requests, Failed: i.Failed,
-		ID: i.ID.String(), Headline: i.Headline(), Overlaps: []string{}, Chain: newSteps(i.Chain),
+		ID: i.ID.String(), Headline: i.Headline(), Overlaps: []string{}, Changes: []Change{}, Chain: newSteps(i.Chain),
 		Culprits: culpritsOf(i), Evidence: []Claim{}, Advice: append([]string{}, i.Advice...), Leases: []IncidentLease{},
 	}
 	for _, c := range i.Claims() {
 		out.Evidence = append(out.Evidence, newClaim(c))
+	}
+	for _, c := range i.Changes {
+		out.Changes = append(out.Changes, Change{Time{c.Line.Time}, c.User, c.Verb, c.Target.Resource, c.Target.Namespace, c.Target.Name})
 	}
 	for _, id := range i.Overlaps {
 		out.Overlaps = append(out.Overlaps, id.String())

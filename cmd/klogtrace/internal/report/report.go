@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/window"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/incident/explain"
 	"github.com/klogtrace/klogtrace/internal/incident/pick"
 )
@@ -21,6 +22,8 @@ const (
 
 // Report is what was found. Close releases it.
 type Report struct {
+	// watched is the time that a clear outcome holds for.
+	watched evidence.Period
 	// Outcome is "incident", "clear" or "inconclusive". BlindSpots say what the input could not show.
 	Outcome    string
 	BlindSpots []string

@@ -7,6 +7,8 @@ import (
 
 	"github.com/klogtrace/klogtrace/internal/incident/detect"
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
+	"github.com/klogtrace/klogtrace/internal/incident/pick"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
@@ -53,4 +55,46 @@ func standingProblems(byGroup map[string]*unavailable) []StandingProblem {
 		})
 	}
 	return problems
+}
+
+// addStanding joins the parts of one that goes on.
+func (c *Collector) addStanding(s explain.Standing) {
+	if !c.options.Window.Touches(s.Period) {
+		return
+	}
+	problem := StandingProblem{
+		Claim: newClaim(s.Claim), Cause: s.Cause.Name, Reason: s.Cause.Reason, Culprits: []Culprit{}, Start: Time{s.Start}, End: Time{s.End}, Count: s.Count,
+	}
+	for _, culprit := range s.Culprits {
+		problem.Culprits = append(problem.Culprits, Culprit(culprit))
+	}
+	if at := slices.IndexFunc(c.report.Standing, problem.isSameAs); at >= 0 {
+		known := &c.report.Standing[at]
+		known.End, known.Count = problem.End, known.Count+problem.Count
+		return
+	}
+	c.report.Standing = append(c.report.Standing, problem)
+}
+
+func (p StandingProblem) isSameAs(other StandingProblem) bool {
+	return p.Reason == other.Reason && slices.Equal(p.Culprits, other.Culprits)
+}
+
+// finishStanding adds what only the audit log shows, and the errors that no rule knows.
+func (c *Collector) finishStanding() {
+	r := c.report
+	audited := slices.DeleteFunc(standingProblems(c.unavailable), func(p StandingProblem) bool { return slices.ContainsFunc(r.Standing, p.isSameAs) })
+	unknown := pick.Where(c.recurring.standing(c.covered.End), func(p StandingProblem) bool {
+		return c.options.Window.Touches(evidence.Between(p.Start.Time, p.End.Time))
+	})
+	r.Standing = slices.Concat(r.Standing, audited, unknown)
+}
+
+// inBrief quotes the error of one that has no name.
+func (p StandingProblem) inBrief() string {
+	const longestQuote = 200
+	if p.Cause != evidence.Unknown {
+		return p.Says
+	}
+	return p.Says + " " + plaintext.Shorten(p.Lines[0].Text, longestQuote)
 }

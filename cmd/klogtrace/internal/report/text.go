@@ -12,8 +12,11 @@ import (
 	"text/tabwriter"
 	"unicode/utf8"
 
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/incident/explain"
 	"github.com/klogtrace/klogtrace/internal/incident/lease"
+	"github.com/klogtrace/klogtrace/internal/incident/pick"
+	"github.com/klogtrace/klogtrace/internal/kube/podlog"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
@@ -43,7 +46,7 @@ func (r *Report) WriteText(w io.Writer) error {
 
 	foot.WriteByte('\n')
 	for _, problem := range r.Standing[:min(len(r.Standing), textRows)] {
-		foot.line("", "Standing problem: "+problem.Says)
+		foot.line("", "Standing problem: "+problem.inBrief())
 	}
 	if len(r.Planned) > 0 {
 		foot.line("", "Planned work: "+r.Planned[0].Says+andMore(len(r.Planned)+r.morePlanned-1))
@@ -78,6 +81,9 @@ func (p *page) worst(i *finding) {
 	p.WriteByte('\n')
 	p.line("", title)
 	p.chain(i.Chain)
+	if i.Cause.Name == evidence.Unknown {
+		p.quotes(i.Claims())
+	}
 	p.leases(i.Leases)
 	p.WriteString("\nWhat to do\n")
 	p.some("  ", "- ", i.Advice)
@@ -93,15 +99,27 @@ func (p *page) chain(steps []explain.Step) {
 			continue
 		}
 		says := step.Time.UTC().Format("15:04:05.0") + " " + step.Says
-		if len(step.Lines) > 0 {
+		if len(step.Lines) > 0 && step.Lines[0].Number > 0 {
 			says += fmt.Sprintf(" [%s:%d]", lastTwo(step.Lines[0].File), step.Lines[0].Number)
 		}
 		p.line("  ", says)
 	}
 }
 
-// lastTwo shortens a path to its file and folder.
+// quotes gives the errors that no rule knows, which are all that there is to go on.
+func (p *page) quotes(claims []evidence.Claim) {
+	const mostQuoted, longestQuote = 3, 2 * textWidth
+	errors := pick.Where(claims, func(c evidence.Claim) bool { return c.Quotes })
+	for _, c := range errors[:min(len(errors), mostQuoted)] {
+		p.line("  ", c.Says+" "+plaintext.Shorten(c.Lines[0].Text, longestQuote))
+	}
+}
+
+// lastTwo shortens a path to its file, and its pod or else its folder.
 func lastTwo(path string) string {
+	if pod := podlog.ParseSavedPath(path).Pod; pod != "" {
+		return pod + "/" + filepath.Base(path)
+	}
 	return filepath.Join(filepath.Base(filepath.Dir(path)), filepath.Base(path))
 }
 

@@ -27,8 +27,8 @@ var telltales = []string{
 }
 
 var (
-	// objectStart matches Kubernetes objects as YAML, JSON or "kubectl describe". A pod's status can quote its log.
-	objectStart = regexp.MustCompile(`\A(?:---\r?\n)?(?:(?:- )?(?:apiVersion|kind|items|metadata):|Name: +\S|\{\s+"(?:apiVersion|kind|items|metadata)":)`)
+	// objectStart matches Kubernetes objects as YAML, JSON, a web page or "kubectl describe". A pod's status can quote its log.
+	objectStart = regexp.MustCompile(`\A(?:---\r?\n)?(?:(?:- )?(?:apiVersion|kind|items|metadata):|Name: +\S|\s*<(?i:!doctype|html)|\{\s+"(?:apiVersion|kind|items|metadata)":)`)
 	// controlPlaneName lets a quiet log pass, whose lines could be any program's.
 	controlPlaneName = regexp.MustCompile(`(?i)(?:^|[^a-z-]|kube-system-)(?:kube-?apiserver|api-?server|etcd|kube-scheduler|(?:kube|cloud)-controller-manager|k3s)(?:$|[^a-z])`)
 	// otherAudit matches must-gather's folders for the servers that extend the API.
@@ -93,11 +93,14 @@ func showsElection(e *decode.Entry) bool {
 	return election.Parse(decode.MessageOf(e.Body), klog.Lookup(e.Pairs, "lock")).Kind != election.None || strings.Contains(e.Body, "election lost")
 }
 
+func isObjects(head []byte) bool {
+	return objectStart.Match(head) && !bytes.Contains(head[:min(len(head), 256)], []byte(`"audit.k8s.io/`))
+}
+
 // read stops as soon as it has found such a record.
 func (r *recogniser) read(ctx context.Context, name string, text *bufio.Reader) error {
 	head, _ := text.Peek(headSize) // an error shows again below
-	isObjects := objectStart.Match(head) && !bytes.Contains(head[:min(len(head), 256)], []byte(`"audit.k8s.io/`))
-	if isObjects || otherAudit.MatchString(filepath.ToSlash(name)) {
+	if isObjects(head) || otherAudit.MatchString(filepath.ToSlash(name)) {
 		return nil
 	}
 	decoder := decode.New(decode.Options{Hint: anyYear, Emit: r.look})

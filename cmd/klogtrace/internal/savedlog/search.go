@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/bundle"
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/status"
 	"github.com/klogtrace/klogtrace/internal/decode/logfile"
 	"github.com/klogtrace/klogtrace/internal/kube/podlog"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
@@ -74,7 +75,7 @@ func (f *search) visit(ctx context.Context, m bundle.Member, source io.Reader) (
 		source = io.TeeReader(source, f.packer)
 	}
 
-	found, err := f.recognise(ctx, log, source)
+	found, err := f.recognise(ctx, log, source, m.IsObjects)
 	switch {
 	case !found && m.OnDisk:
 		return false, err
@@ -92,7 +93,7 @@ func (f *search) visit(ctx context.Context, m bundle.Member, source io.Reader) (
 	return true, err
 }
 
-func (f *search) recognise(ctx context.Context, log *Log, source io.Reader) (bool, error) {
+func (f *search) recognise(ctx context.Context, log *Log, source io.Reader, isOnlyObjects bool) (bool, error) {
 	r := newRecogniser(log)
 	text, err := unbufferedTextOf(source)
 	if err == nil {
@@ -103,7 +104,11 @@ func (f *search) recognise(ctx context.Context, log *Log, source io.Reader) (boo
 		if isRefusal && isControlPlane(log.Container) {
 			f.set.Missing = append(f.set.Missing, fmt.Sprintf("%s: kubectl could not get the log of %s.", log, log.Container.Pod))
 		}
-		err = r.read(ctx, log.Name, f.text)
+		if head, _ = f.text.Peek(headSize); isObjects(head) && status.Starts(head) {
+			f.set.Objects.Read(log.String(), f.text)
+		} else if !isOnlyObjects {
+			err = r.read(ctx, log.Name, f.text)
+		}
 	}
 	log.program = r.program
 	if errors.Is(err, logfile.ErrNotText) || errors.Is(err, errEmptyLines) {

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/bundle"
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/status"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
 )
 
@@ -24,6 +25,8 @@ type Set struct {
 	Series []Series
 	// Notes say what was read and skipped. Missing names the logs that a dump should have held.
 	Notes, Missing []string
+	// Objects are those of the lists that lay beside the logs.
+	Objects status.Objects
 	// Damage is what could not be read of a folder, an archive or a dump.
 	Damage []error
 	// Progress counts the bytes that were searched for logs.
