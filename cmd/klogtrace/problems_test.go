@@ -117,6 +117,8 @@ func TestARestartWhoseLogIsMissingIsABlindSpot(t *testing.T) {
 		assert.Equal(t, outcome, got.Get("outcome").Str)
 		assert.Contains(t, got.Get("blind_spots").Raw, advice)
 	}
+	ofDeployment := strings.Replace(podsWith("coredns", "Error", 10*time.Minute), "coredns-cp-1", "coredns-5c98db65d4-8zb2q", 1)
+	assert.Equal(t, "clear", dumpWith(ofDeployment).report(t).Get("outcome").Str)
 	assert.NotContains(t, dumpWith(podsWith("kube-apiserver", "Error", 10*time.Minute)).report(t).Get("blind_spots").Raw, "--previous", "its log is there")
 }
 

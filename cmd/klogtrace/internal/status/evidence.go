@@ -16,7 +16,7 @@ const oomKilled = "OOMKilled"
 
 // IsOfControlPlane reports a static pod's container.
 func (r Restart) IsOfControlPlane() bool {
-	return r.Container.Node() != ""
+	return r.Container.Node() == r.Node && r.Node != ""
 }
 
 // Sentence says what the missing log would have told.
