@@ -74,11 +74,18 @@ type candidate struct {
 type sieve struct {
 	// mayBe has a bit for the hash of each key of byGram.
 	mayBe  [1 << 16 / 64]uint64
-	byGram map[string][]*candidate
+	byGram map[string][]place
+}
+
+// place is where a gram lies in the end of a pattern.
+type place struct {
+	*candidate
+	end string
+	at  int
 }
 
 var sieveOf = sync.OnceValue(func() *sieve {
-	s, order := &sieve{byGram: map[string][]*candidate{}}, 0
+	s, order := &sieve{byGram: map[string][]place{}}, 0
 	for _, p := range All() {
 		for i := range p.Patterns {
 			s.add(&candidate{&p.Patterns[i], p, order})
@@ -93,8 +100,9 @@ func (s *sieve) add(c *candidate) {
 	has := c.Has[strings.LastIndexByte(c.Has[:len(c.Has)-1], '"')+1:]
 	has = strings.TrimSuffix(has, `"`) // a quote may be escaped in the text
 	for from := range stride {
-		key := has[len(has)-gram-from:][:gram]
-		s.byGram[key] = append(s.byGram[key], c)
+		at := len(has) - gram - from
+		key := has[at:][:gram]
+		s.byGram[key] = append(s.byGram[key], place{c, has, at})
 		s.mayBe[hash(key)/64] |= 1 << (hash(key) % 64)
 	}
 }
@@ -110,8 +118,13 @@ func hash(key string) uint16 {
 func (s *sieve) candidates(found []*candidate, text string) []*candidate {
 	for at := 0; at+gram <= len(text); at += stride {
 		key := text[at : at+gram]
-		if h := hash(key); s.mayBe[h/64]&(1<<(h%64)) != 0 {
-			found = append(found, s.byGram[key]...)
+		if h := hash(key); s.mayBe[h/64]&(1<<(h%64)) == 0 {
+			continue
+		}
+		for _, p := range s.byGram[key] {
+			if at >= p.at && strings.HasPrefix(text[at-p.at:], p.end) {
+				found = append(found, p.candidate)
+			}
 		}
 	}
 	slices.SortFunc(found, func(a, b *candidate) int { return a.order - b.order })
