@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,6 +16,7 @@ import (
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/decode/logfile"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
+	"github.com/klogtrace/klogtrace/internal/postmortem"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
@@ -66,7 +69,7 @@ func newConvertCommand(c console) *cobra.Command {
 }
 
 func convert(ctx context.Context, in *input, f convertFlags, endpoints []deliver.Destination) error {
-	job := conversion{steps: telemetry.Steps(f.steps), resource: f.resource, destinations: endpoints}
+	job := conversion{steps: telemetry.Steps(f.steps), resource: f.resource, destinations: endpoints, bounds: map[string]bool{}}
 	if err := job.steps.Check(); err != nil {
 		return flagError("steps", err)
 	}
@@ -177,6 +180,12 @@ func (job *conversion) summarise(in *input) {
 	}
 	c.notice("Read %s: %s%s, which gave %s.", plaintext.Count(len(in.logs), "file"),
 		plaintext.Count(stats.Records, "record"), slow, plaintext.Count(job.spans, "span"))
+	if job.incidents > 0 {
+		c.notice("Found %s, each a trace whose root is named %s.", plaintext.Count(job.incidents, "incident"), postmortem.RootName)
+	}
+	for _, sentence := range slices.Sorted(maps.Keys(job.bounds)) {
+		c.notice("warning: %s", sentence)
+	}
 	if stats.Incomplete > 0 {
 		c.notice("Damaged: %s, kept and marked kube.trace.incomplete.", plaintext.Count(stats.Incomplete, "block"))
 	}

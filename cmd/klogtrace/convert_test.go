@@ -41,7 +41,7 @@ func TestOutputAndItsOrderAreTheSameOnAnyNumberOfCores(t *testing.T) {
 	for _, cores := range []int{1, 8} {
 		runtime.GOMAXPROCS(cores)
 		got, _ := convertToFolder(t, log, "-")
-		require.Equal(t, want, got)
+		require.Equal(t, want, got.OfLines())
 	}
 }
 
@@ -114,8 +114,8 @@ func TestSendsToEndpointsThroughABusySpell(t *testing.T) {
 	want := &logtest.Decode(log).Output
 	t.Chdir(t.TempDir())
 	succeed(t, log, "convert", "--header", "X-Scope-OrgID=team", "--otlp", both.URL, "--otlp", spansOnly.URL+"/v1/traces", "-")
-	assert.Equal(t, want, both.Output())
-	assert.Equal(t, &logtest.Output{Spans: want.Spans}, spansOnly.Output())
+	assert.Equal(t, want, both.Output().OfLines())
+	assert.Equal(t, &logtest.Output{Spans: want.Spans}, spansOnly.Output().OfLines())
 	assert.NoDirExists(t, defaultOut)
 }
 

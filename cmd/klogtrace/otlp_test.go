@@ -64,7 +64,7 @@ func TestOTLPEnvSendsAsTheVariablesSay(t *testing.T) {
 	text := logtest.Capture(t, "1.34.3-v2")
 
 	got := succeed(t, text, "convert", "--otlp", "env", "--otlp", other.URL, "-")
-	assert.Equal(t, &logtest.Decode(text).Output, own.Output())
+	assert.Equal(t, &logtest.Decode(text).Output, own.Output().OfLines())
 	assert.Equal(t, own.Output(), other.Output())
 	assert.Contains(t, got.err, "warning: OTEL_EXPORTER_OTLP_HEADERS is not sent")
 	assert.Contains(t, got.err, "Output: "+own.URL+"/v1/traces and "+own.URL+"/v1/logs")

@@ -52,7 +52,7 @@ func TestOutDashIsStandardOutput(t *testing.T) {
 	for name, lines := range files {
 		require.NoError(t, os.WriteFile(name, []byte(lines), 0o600))
 	}
-	assert.Equal(t, &logtest.Decode(text).Output, logtest.ReadFolder(t, dir))
+	assert.Equal(t, &logtest.Decode(text).Output, logtest.ReadFolder(t, dir).OfLines())
 }
 
 func TestRefusedInputLeavesNoTrace(t *testing.T) {

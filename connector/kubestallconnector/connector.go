@@ -17,6 +17,7 @@ import (
 	"github.com/klogtrace/klogtrace/connector/kubestallconnector/internal/metadata"
 	"github.com/klogtrace/klogtrace/internal/collector/shared"
 	"github.com/klogtrace/klogtrace/internal/incident"
+	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/incident/lease"
 	"github.com/klogtrace/klogtrace/internal/incident/pick"
 )
@@ -71,9 +72,10 @@ func newStallConnector(set connector.Settings, config *Config) (*stallConnector,
 	}
 	c.analysis = incident.NewLive(incident.LiveOptions{
 		Options: incident.Options{
-			Deadlines: config.deadlines(), Found: c.addFinal, Request: c.meters.addRequest, Unjudged: c.addUnjudged, Bound: c.addBound,
+			Deadlines: config.deadlines(), Found: c.addFinal, Request: c.meters.addRequest, Sign: c.addSign, Unjudged: c.addUnjudged, Bound: c.addBound,
 		},
 		Wait: config.Wait, MaxHeld: config.MaxHeldMiB << 20, Due: c.addIncident,
+		State: func(state incident.State) { c.clusters.of(state.Cluster).setState(state, time.Now()) },
 		Askew: func(sentence string) { c.logger.Warn(sentence) },
 	})
 	return c, nil
@@ -89,6 +91,12 @@ func (c *stallConnector) addBound(bound incident.Bound) {
 		c.logger.Warn(bound.Sentence())
 	}
 	c.countBound(context.Background(), bound, 1)
+}
+
+func (c *stallConnector) addSign(sign *evidence.Sign) {
+	if sign.Kind == evidence.SlowSync {
+		c.clusters.of(sign.Writer.Cluster).addSlowSyncs(sign.Writer.Label(), 1)
+	}
 }
 
 func (c *stallConnector) addUnjudged(gap *lease.Gap) {
@@ -151,8 +159,17 @@ func (c *stallConnector) readInbox(ctx context.Context) {
 		c.logger.Warn("The analysis is behind its input, so evidence was dropped and verdicts may be too mild", zap.Int("facts", dropped))
 	}
 	for _, d := range arrivals {
-		c.meters.meet(d.evidence, d.resource)
+		if !d.evidence.IsHeartbeat {
+			c.meet(d)
+		}
 		c.analysis.Add(d.evidence, d.arrived)
+	}
+}
+
+func (c *stallConnector) meet(d arrival) {
+	c.meters.meet(d.evidence, d.resource)
+	if source := &d.evidence.Source; source.IsEtcd() {
+		c.clusters.of(source.Cluster).addSlowSyncs(source.Label(), 0) // Prometheus cannot see the rise of a series that starts at one
 	}
 }
 

@@ -38,6 +38,9 @@ type harness struct {
 	sink       logtest.Sink
 	metrics    consumertest.MetricsSink
 	own        *owntest.Telemetry
+	scraped    scraped
+	// served is how far serve has come in the log.
+	served time.Duration
 }
 
 func withHarness(t *testing.T, test func(*testing.T, *harness)) {
@@ -154,7 +157,7 @@ func TestLiveVerdictsAreTheReports(t *testing.T) {
 		var leases []*lease.Gap
 		for _, f := range analyse(log) {
 			if s := f.stall; s != nil {
-				want = append(want, fmt.Sprintln(s.Start, s.End, f.StallCause(), s.Requests))
+				want = append(want, fmt.Sprintln(s.Start, s.End, f.whole.StallCause(), s.Requests))
 			}
 			leases = append(leases, f.leases...)
 		}
@@ -199,7 +202,7 @@ func analyse(log *logtest.Result) []finding {
 
 func TestIncidentSpanAndEventsKeepTheirNames(t *testing.T) {
 	findings := analyse(lostScheduler())
-	logtest.GoldenOTLP(t, "incident", events(findings, logtest.FileTime), incidentSpans(findings))
+	logtest.GoldenOTLP(t, "incident", events(findings, logtest.FileTime), spansOf(findings))
 }
 
 func TestIncidentOfAForgottenServerIsStillReported(t *testing.T) {
@@ -215,7 +218,7 @@ func TestLinksAreBoundedAndFailuresComeFirst(t *testing.T) {
 	last := &requests[len(requests)-1]
 	last.Start, last.TimedOut = time.Millisecond, true
 	findings := analyse(logtest.Decode(logtest.Print(requests...)))
-	span := incidentSpans(findings).ResourceSpans().At(0).ScopeSpans().At(0).Spans().At(0)
+	span := spansOf(findings).ResourceSpans().At(1).ScopeSpans().At(0).Spans().At(0)
 	assert.Equal(t, 128, span.Links().Len())
 	assert.EqualValues(t, 10, span.DroppedLinksCount())
 	assert.Equal(t, logtest.Decode(logtest.Print(*last)).Spans[0].TraceID, span.Links().At(0).TraceID().String())

@@ -14,6 +14,7 @@ import (
 	"github.com/klogtrace/klogtrace/internal/incident/pick"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
+	"github.com/klogtrace/klogtrace/internal/postmortem"
 )
 
 const incidentEvent, stallEvent, leaseEvent = "kube.incident", "kube.stall", "kube.lease.at_risk"
@@ -38,16 +39,16 @@ func events(findings []finding, now time.Time) plog.Logs {
 			}
 			record.SetSeverityText(strings.ToUpper(record.SeverityNumber().String()))
 			record.Body().SetStr(body)
+			traceID, spanID := f.ids()
+			record.SetTraceID(traceID)
+			record.SetSpanID(spanID)
 			if f.stall != nil {
-				traceID, spanID := incidentIDs(f)
-				record.SetTraceID(traceID)
-				record.SetSpanID(spanID)
-				putCause(record.Attributes(), f.Diagnosis)
+				putCause(record.Attributes(), &f.whole.Diagnosis)
 			}
 			return record.Attributes()
 		}
-		if i := f.incident; i != nil {
-			putIncident(add(incidentEvent, i.End, i.Severity == explain.Critical, describeIncident(i)), i)
+		if i := f.whole; f.isIncident {
+			postmortem.PutIncident(add(incidentEvent, i.End, i.Severity == explain.Critical, describeIncident(i)), i)
 		}
 		if f.stall != nil && !f.continues {
 			putStall(add(stallEvent, f.stall.End, len(lostLeases(f.stall)) > 0, describeStall(f)), f)
@@ -67,13 +68,21 @@ func putLease(attrs pcommon.Map, g *lease.Gap) {
 	attrs.PutStr(attr.LeasePurpose, g.Purpose())
 	attrs.PutStr(attr.LeaseVerdict, explain.StallVerdict(g))
 	attrs.PutInt(attr.LeaseUnansweredMS, g.Unanswered().Duration().Milliseconds())
-	putNames(attrs, attr.StallClients, pick.Sorted(map[string]bool{g.Tries.Client: true}))
+	postmortem.PutNames(attrs, attr.StallClients, pick.Sorted(map[string]bool{g.Tries.Client: true}))
+}
+
+func describeIncident(i *explain.Incident) string {
+	text := fmt.Sprintf("A %s incident of %.1f s. Likely cause: %s.", i.Severity, i.Duration().Seconds(), i.Label())
+	if lost := namesOf(i.Lost()); len(lost) > 0 {
+		text += " Lost or likely lost: " + plaintext.Some(lost, 3) + "."
+	}
+	return text
 }
 
 func describeStall(f finding) string {
 	s := f.stall
 	text := fmt.Sprintf("The API server stalled for %.1f s, which hit %s. Likely cause: %s.",
-		s.Duration().Seconds(), plaintext.Count(s.Requests, "request"), f.Label())
+		s.Duration().Seconds(), plaintext.Count(s.Requests, "request"), f.whole.Label())
 	if s.Estimated {
 		text += " Only time-out lines show it, so its times are estimates."
 	}

@@ -25,10 +25,11 @@ const (
 // finding is an incident, a stall, or a lease that was likely lost outside any stall.
 type finding struct {
 	resource pcommon.Resource
-	*explain.Diagnosis
-	incident *explain.Incident
-	stall    *explain.Stall
-	leases   []*lease.Gap
+	// whole is the incident that it is, or is a part of.
+	whole      *explain.Incident
+	isIncident bool
+	stall      *explain.Stall
+	leases     []*lease.Gap
 	// continues says that it only has leases of a stall, which is sent by itself.
 	continues bool
 }
@@ -91,12 +92,15 @@ func (c *stallConnector) addIncident(i *explain.Incident, quiet time.Time) {
 			return (hasEnded || g.IsLost()) && c.told.isNew(key.with(g))
 		})
 		if isNew := hasEnded && c.told.isNew(key); isNew || len(leases) > 0 {
-			c.addFinding(s.Server, finding{Diagnosis: &i.Diagnosis, stall: s, leases: leases, continues: !isNew})
+			c.addFinding(s.Server, finding{whole: i, stall: s, leases: leases, continues: !isNew})
 		}
 	}
 	for _, g := range i.Lost() {
+		if c.told.isNew(partKey{id: i.ID, lease: g.Lease}) {
+			c.clusters.of(i.Cluster).addLoss(g, i.Cause.Name)
+		}
 		if !inStall[g.Lease] && c.told.isNew(partKey{server: g.Server, id: i.ID}.with(g)) {
-			c.addFinding(g.Server, finding{Diagnosis: &i.Diagnosis, leases: []*lease.Gap{g}})
+			c.addFinding(g.Server, finding{whole: i, leases: []*lease.Gap{g}})
 		}
 	}
 }
@@ -120,13 +124,19 @@ func (c *stallConnector) addEvent(i *explain.Incident, hasEnded bool) {
 	if isWorse {
 		cluster.add(i)
 	}
-	c.found = append(c.found, finding{resource: cluster.resource, incident: i})
+	c.found = append(c.found, finding{resource: cluster.resource, whole: i, isIncident: true})
 }
 
 func (c *stallConnector) addFinding(server *evidence.Writer, f finding) {
 	m := c.meters.of(server)
 	f.resource = m.resource
-	m.addFinding(f)
+	if server.IsServer() {
+		m.addFinding(f)
+	} else {
+		cluster := c.clusters.of(server.Cluster)
+		countVerdicts(cluster.verdicts, f)
+		cluster.changed = true
+	}
 	for rest, isFirst := f.leases, true; isFirst || len(rest) > 0; isFirst, f.continues = false, true {
 		n := min(len(rest), maxRecords)
 		f.leases, rest = rest[:n], rest[n:]

@@ -15,6 +15,7 @@ import (
 	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/pdata/plog"
 	"go.opentelemetry.io/collector/pdata/pmetric"
+	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/klogtrace/klogtrace/internal/incident/explain"
 	"github.com/klogtrace/klogtrace/internal/incident/lease"
@@ -128,7 +129,7 @@ func TestALongIncidentIsSentAgainUnderItsIDAndCountsOnce(t *testing.T) {
 		}
 		out := h.wait(time.Minute)
 		events := slices.DeleteFunc(out.Records, func(r logtest.Record) bool { return r.Attrs[attr.IncidentID] == "" })
-		assert.Len(t, events, 3, "after five minutes, after ten, and at its end")
+		assert.Len(t, events, 4, "after a minute, after six, after eleven, and at its end")
 		assert.Len(t, lastEvents(events), 1)
 		assert.Len(t, out.Spans, 1)
 		assert.Equal(t, map[string]int64{"[minor]": 1, "[major]": 0, "[critical]": 0}, h.series("kube.incidents", attr.IncidentSeverity))
@@ -178,7 +179,8 @@ func TestManyFindingsGoOutWholeInBatchesUnderFourMegabytes(t *testing.T) {
 	require.NoError(t, c.Start(t.Context(), componenttest.NewNopHost()))
 	require.NoError(t, c.Shutdown(t.Context()))
 	assert.Equal(t, nodes+2, records)
-	assert.Equal(t, 1, incidentSpans(findings).SpanCount())
+	assert.Equal(t, 1, spansOf(findings[1:]).SpanCount())
+	assert.Less(t, new(ptrace.ProtoMarshaler).TracesSize(spansOf(findings[:1]))*maxRecords/traceWeight, 4<<20)
 
 	full := slices.Repeat([]reading{{meter: newMeter("a-server-with-a-long-name", findings[0].resource), withFindings: true, withTraffic: true}}, maxMeters)
 	assert.Less(t, new(pmetric.ProtoMarshaler).MetricsSize(serverMetrics(full, logtest.FileTime)), 1<<20)

@@ -21,22 +21,16 @@ var durationBounds = []float64{1, 2, 5, 10, 15, 30, 60, 120}
 // labels are the attribute values of a series.
 type labels [3]string
 
-// identity is what tells one server's series from another's.
-type identity struct {
-	server   string
-	resource pcommon.Resource
-}
-
 // meter holds one server's cumulative sums.
 type meter struct {
-	identity
-	// sentAs is what its series last went out as, and is zero until they have.
-	sentAs  identity
-	since   time.Time
-	cluster string
+	// server and resource are those of its first line, so that its series stay the same.
+	server   string
+	resource pcommon.Resource
+	since    time.Time
+	cluster  string
 	// changed asks for its findings' series to go out at once, and counted for those of its traffic to go out soon.
 	changed, counted bool
-	// shown is false for etcd, and for a client that has lost no lease.
+	// shown is false for all but a server.
 	shown bool
 	// stalled says that the server is in a stall now.
 	stalled bool
@@ -55,7 +49,7 @@ type histogram struct {
 // newMeter starts the series that alerts use at zero, since Prometheus cannot see the rise of one that starts at one.
 func newMeter(server string, resource pcommon.Resource) *meter {
 	m := &meter{
-		identity: identity{server, resource}, since: time.Now(), changed: true, lengths: map[string]*histogram{}, resources: map[string]bool{"leases": true},
+		server: server, resource: resource, since: time.Now(), changed: true, lengths: map[string]*histogram{}, resources: map[string]bool{"leases": true},
 		stalls: map[labels]int64{}, verdicts: map[labels]int64{}, slow: map[labels]int64{}, records: map[labels]int64{},
 		failed: map[labels]int64{{"leases", attr.PhaseStorage}: 0, {"leases", evidence.Unknown}: 0},
 	}
@@ -74,15 +68,12 @@ func newMeter(server string, resource pcommon.Resource) *meter {
 // meters holds a meter for each of the analysis's writers, by id.
 type meters map[string]*meter
 
-// meet gives the evidence's source a meter. A server's own log names it better than its audit log does.
+// meet gives the evidence's source a meter.
 func (ms meters) meet(e *evidence.Batch, resource pcommon.Resource) {
 	m := ms[e.Source.ID]
 	if m == nil {
-		m = newMeter(e.Source.Name, resource)
+		m = newMeter(e.Source.Title, resource)
 		m.shown, m.cluster, ms[e.Source.ID] = e.Source.IsServer(), e.Source.Cluster, m
-	}
-	if e.IsOwnLog {
-		m.identity = identity{e.Source.Name, resource}
 	}
 	if e.Source.IsServer() {
 		m.countRecords(e)
@@ -103,7 +94,7 @@ func (m *meter) countRecords(e *evidence.Batch) {
 // of returns the writer's meter. An open incident can outlive a writer that was forgotten, whose resource is then gone.
 func (ms meters) of(w *evidence.Writer) *meter {
 	if ms[w.ID] == nil {
-		ms[w.ID] = newMeter(w.Name, pcommon.NewResource())
+		ms[w.ID] = newMeter(w.Title, pcommon.NewResource())
 	}
 	return ms[w.ID]
 }
@@ -111,15 +102,19 @@ func (ms meters) of(w *evidence.Writer) *meter {
 func (m *meter) addFinding(f finding) {
 	m.changed, m.shown = true, true
 	if f.stall != nil && !f.continues {
-		m.stalls[labels{f.StallCause()}]++
-		h, seconds := m.lengths[f.StallCause()], f.stall.Duration().Seconds()
+		m.stalls[labels{f.whole.StallCause()}]++
+		h, seconds := m.lengths[f.whole.StallCause()], f.stall.Duration().Seconds()
 		bucket, _ := slices.BinarySearch(durationBounds, seconds)
 		h.buckets[bucket]++
 		h.count++
 		h.sum += seconds
 	}
+	countVerdicts(m.verdicts, f)
+}
+
+func countVerdicts(counts map[labels]int64, f finding) {
 	for _, g := range f.leases {
-		m.verdicts[labels{explain.StallVerdict(g), g.Purpose()}]++
+		counts[labels{explain.StallVerdict(g), g.Purpose()}]++
 	}
 }
 
@@ -151,35 +146,16 @@ func (m *meter) count(series map[labels]int64, r *evidence.Request) {
 type reading struct {
 	*meter
 	withFindings, withTraffic bool
-	// ends says that these series will have no more points.
-	ends bool
-}
-
-// isRenamed reports whether series have gone out under a name that the server no longer has.
-func (m *meter) isRenamed() bool {
-	return m.sentAs.server != "" && m.sentAs.server != m.server
-}
-
-// endOfOldSeries keeps an exporter from serving their last values, which would pass for a second server that is silent or stalled.
-func (m *meter) endOfOldSeries() reading {
-	old := *m
-	old.identity = m.sentAs
-	return reading{meter: &old, withFindings: true, withTraffic: true, ends: true}
 }
 
 // track returns the meters that are due, and then keeps only those whose writers are tracked.
 func (ms meters) track(isTracked func(cluster, id string) bool, stalled map[string]bool, refresh, traffic bool) (due []reading) {
 	for id, m := range ms {
-		if m.isRenamed() {
-			due = append(due, m.endOfOldSeries())
-			m.changed = true
-		}
 		r := reading{meter: m, withFindings: refresh || m.changed, withTraffic: refresh || m.changed || traffic && m.counted}
 		turned := m.stalled != stalled[id]
 		m.stalled = stalled[id]
 		if m.shown && (turned || r.withTraffic) {
 			due = append(due, r)
-			m.sentAs = m.identity
 			m.changed, m.counted = false, m.counted && !r.withTraffic
 		}
 		if !isTracked(m.cluster, id) {

@@ -18,7 +18,6 @@ func serverMetrics(due []reading, now time.Time) pmetric.Metrics {
 	for _, m := range due {
 		w := newMetricWriter(metrics, m.resource, m.since, now)
 		w.ownerKey, w.owner = attr.StallServer, m.server
-		w.flags = w.flags.WithNoRecordedValue(m.ends)
 		w.flag("kube.stall.active", "1 while the evidence so far shows a stall that has not ended.", m.stalled)
 		if m.withFindings {
 			w.findings(m.meter)
@@ -33,7 +32,7 @@ func serverMetrics(due []reading, now time.Time) pmetric.Metrics {
 func (w metricWriter) findings(m *meter) {
 	w.sum("kube.stalls", "{stall}", "Stalls that have ended.", m.stalls, attr.StallCause)
 	w.durations("kube.stall.duration", "Length of stalls.", m.lengths)
-	w.sum("kube.lease.verdicts", "{lease}", "Leases caught in a stall, or likely lost outside one.", m.verdicts, attr.LeaseVerdict, attr.LeasePurpose)
+	w.verdicts(m.verdicts)
 }
 
 func (w metricWriter) traffic(m *meter) {
@@ -42,15 +41,54 @@ func (w metricWriter) traffic(m *meter) {
 	w.sum("kube.requests.failed", "{request}", "Requests that the log shows to have failed.", m.failed, attr.APIResource, attr.TracePhase)
 }
 
-func clusterMetrics(due []*clusterMeter, now time.Time) pmetric.Metrics {
+func clusterMetrics(due []clusterReading, now time.Time) pmetric.Metrics {
 	metrics := pmetric.NewMetrics()
 	for _, m := range due {
 		w := newMetricWriter(metrics, m.resource, m.since, now)
 		w.ownerKey, w.owner = attr.K8sClusterName, m.name
-		w.sum("kube.incidents", "{incident}", "Incidents that have ended.", m.incidents, attr.IncidentSeverity, attr.IncidentCause, attr.IncidentReason)
-		w.omissions(m.omits)
+		w.state(m.clusterMeter)
+		if m.withCounters {
+			w.counters(m.clusterMeter)
+		}
 	}
 	return metrics
+}
+
+func (w metricWriter) state(m *clusterMeter) {
+	w.gauge("kube.incident.active", "1 while such an incident goes on.", &m.active, attr.IncidentSeverity, attr.IncidentCause, attr.IncidentReason)
+	w.gauge("kube.incident.info", "For each major or critical incident that goes on, the Unix time at which these attributes last changed.", &m.info,
+		attr.IncidentSlot, attr.IncidentID, attr.IncidentSeverity, attr.IncidentCause, attr.IncidentReason, attr.IncidentSays, attr.IncidentLostLeases)
+	w.gauge("kube.lease.headroom", "The share of its deadline that a lease's longest gap of the last five minutes left unused.", &m.headroom, attr.NamespaceName, attr.LeaseName)
+}
+
+func (w metricWriter) counters(m *clusterMeter) {
+	w.sum("kube.incidents", "{incident}", "Incidents that were reported.", m.incidents, attr.IncidentSeverity, attr.IncidentCause, attr.IncidentReason)
+	w.sum("kube.lease.losses", "{lease}", "Leases that were lost, or likely lost.", m.losses, attr.NamespaceName, attr.LeaseName, attr.IncidentCause)
+	w.sum("kube.etcd.slow_syncs", "{sync}", "Syncs of etcd's log that took over 1 s.", m.slowSyncs, attr.EtcdMember)
+	w.verdicts(m.verdicts)
+	w.omissions(m.omits)
+}
+
+func (w metricWriter) verdicts(counts map[labels]int64) {
+	w.sum("kube.lease.verdicts", "{lease}", "Leases caught in a stall, or likely lost outside one.", counts, attr.LeaseVerdict, attr.LeasePurpose)
+}
+
+func (w metricWriter) gauge(name, description string, g *gauge, keys ...string) {
+	ended := g.ended()
+	if len(g.now)+len(ended) == 0 {
+		return
+	}
+	all := w.metric(name, "", description).SetEmptyGauge().DataPoints()
+	for n, key := range slices.Concat(ended, slices.Sorted(maps.Keys(g.now))) {
+		point := all.AppendEmpty()
+		point.SetTimestamp(w.now)
+		point.SetFlags(pmetric.DefaultDataPointFlags.WithNoRecordedValue(n < len(ended)))
+		point.SetDoubleValue(g.now[key])
+		point.Attributes().PutStr(w.ownerKey, w.owner)
+		for i, value := range key.values()[:len(keys)] {
+			point.Attributes().PutStr(keys[i], value)
+		}
+	}
 }
 
 type metricWriter struct {
@@ -58,7 +96,6 @@ type metricWriter struct {
 	since, now pcommon.Timestamp
 	// The owner is on every point, since Prometheus keeps little of the resource.
 	ownerKey, owner string
-	flags           pmetric.DataPointFlags
 }
 
 func newMetricWriter(metrics pmetric.Metrics, resource pcommon.Resource, since, now time.Time) metricWriter {
@@ -88,7 +125,6 @@ func (w metricWriter) omissions(omits map[coverage.Omission]bool) {
 
 func (w metricWriter) fillFlag(point pmetric.NumberDataPoint, isSet bool) {
 	point.SetTimestamp(w.now)
-	point.SetFlags(w.flags)
 	point.Attributes().PutStr(w.ownerKey, w.owner)
 	point.SetIntValue(0)
 	if isSet {
@@ -115,7 +151,6 @@ func (w metricWriter) sum(name, unit, description string, series map[labels]int6
 		point := sum.DataPoints().AppendEmpty()
 		point.SetStartTimestamp(w.since)
 		point.SetTimestamp(w.now)
-		point.SetFlags(w.flags)
 		point.SetIntValue(series[values])
 		point.Attributes().PutStr(w.ownerKey, w.owner)
 		for i, key := range keys {
@@ -131,7 +166,6 @@ func (w metricWriter) durations(name, description string, lengths map[string]*hi
 		h, point := lengths[cause], all.DataPoints().AppendEmpty()
 		point.SetStartTimestamp(w.since)
 		point.SetTimestamp(w.now)
-		point.SetFlags(w.flags)
 		point.SetCount(h.count)
 		point.SetSum(h.sum)
 		point.ExplicitBounds().FromRaw(durationBounds)

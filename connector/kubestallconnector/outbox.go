@@ -21,6 +21,8 @@ const (
 	maxStored = 1024
 	// A batch ends at maxRecords records or maxMeters resources. That keeps it under gRPC's 4 MB, though an incident's record can have 64 KB.
 	maxRecords, maxMeters = 50, 200
+	// traceWeight is how many records an incident's trace counts for.
+	traceWeight = 4
 )
 
 // outboxes hold the findings that their pipelines have yet to take, so that no back end can hold up the analysis.
@@ -57,7 +59,7 @@ func (out *outboxes) put(ctx context.Context, found []finding) {
 		batch := firstBatch(found)
 		found = found[len(batch):]
 		if out.spans != nil {
-			out.spans.Put(ctx, incidentSpans(batch))
+			out.spans.Put(ctx, spansOf(batch))
 		}
 		if out.events != nil {
 			out.events.Put(ctx, out.eventsOf(batch))
@@ -80,6 +82,9 @@ func firstBatch(findings []finding) []finding {
 	n := 0
 	for records := 0; n < len(findings) && records < maxRecords; n++ {
 		records += 1 + len(findings[n].leases)
+		if findings[n].isIncident {
+			records += traceWeight
+		}
 	}
 	return findings[:n]
 }

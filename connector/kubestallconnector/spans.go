@@ -13,29 +13,35 @@ import (
 	"github.com/klogtrace/klogtrace/internal/incident/lease"
 	"github.com/klogtrace/klogtrace/internal/incident/pick"
 	"github.com/klogtrace/klogtrace/internal/kube/attr"
+	"github.com/klogtrace/klogtrace/internal/postmortem"
 )
 
-const maxNames = 32
-
-// incidentIDs are the same whenever the same stall is found again.
-func incidentIDs(f finding) (pcommon.TraceID, pcommon.SpanID) {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s|%d|%s", f.stall.Server.Key, f.stall.Start.UnixNano(), f.Webhook()))
+// ids are those of its incident's trace, or of its stall's span, which are the same whenever that stall is found again.
+func (f finding) ids() (pcommon.TraceID, pcommon.SpanID) {
+	if f.stall == nil {
+		return postmortem.IDs(f.whole)
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s|%d|%s", f.stall.Server.Key, f.stall.Start.UnixNano(), f.whole.Webhook()))
 	return pcommon.TraceID(sum[:16]), pcommon.SpanID(sum[16:24])
 }
 
-func incidentSpans(findings []finding) ptrace.Traces {
+func spansOf(findings []finding) ptrace.Traces {
 	traces := ptrace.NewTraces()
 	for _, f := range findings {
-		if f.stall == nil || f.continues {
+		if !f.isIncident && (f.stall == nil || f.continues) {
 			continue
 		}
 		group := traces.ResourceSpans().AppendEmpty()
 		f.resource.CopyTo(group.Resource())
 		scope := group.ScopeSpans().AppendEmpty()
 		scope.Scope().SetName(metadata.ScopeName)
+		if f.isIncident {
+			postmortem.AppendTrace(scope.Spans(), f.whole)
+			continue
+		}
 
 		span := scope.Spans().AppendEmpty()
-		traceID, spanID := incidentIDs(f)
+		traceID, spanID := f.ids()
 		span.SetTraceID(traceID)
 		span.SetSpanID(spanID)
 		span.SetName("API server stall")
@@ -63,28 +69,21 @@ func linkRequests(span ptrace.Span, stall *explain.Stall) {
 
 func putStall(attrs pcommon.Map, f finding) {
 	s := f.stall
-	putCause(attrs, f.Diagnosis)
-	attrs.PutStr(attr.StallEvidence, strings.Join(f.Reasons(), "; "))
+	putCause(attrs, &f.whole.Diagnosis)
+	attrs.PutStr(attr.StallEvidence, strings.Join(f.whole.Reasons(), "; "))
 	attrs.PutInt(attr.StallDurationMS, s.Duration().Milliseconds())
 	attrs.PutBool(attr.StallEstimated, s.Estimated)
 	attrs.PutInt(attr.StallRequests, int64(s.Requests))
 	attrs.PutInt(attr.StallFailedRequests, int64(s.Failed))
-	putNames(attrs, attr.StallClients, s.Clients())
-	putNames(attrs, attr.StallNamespaces, s.Namespaces())
-	putNames(attrs, attr.StallLostLeases, lostLeases(s))
+	postmortem.PutNames(attrs, attr.StallClients, s.Clients())
+	postmortem.PutNames(attrs, attr.StallNamespaces, s.Namespaces())
+	postmortem.PutNames(attrs, attr.StallLostLeases, lostLeases(s))
 }
 
 func putCause(attrs pcommon.Map, d *explain.Diagnosis) {
 	attrs.PutStr(attr.StallCause, d.StallCause())
 	if d.Webhook() != "" {
 		attrs.PutStr(attr.WebhookName, d.Webhook())
-	}
-}
-
-func putNames(attrs pcommon.Map, key string, names []string) {
-	list := attrs.PutEmptySlice(key)
-	for _, name := range names[:min(len(names), maxNames)] {
-		list.AppendEmpty().SetStr(name)
 	}
 }
 

@@ -72,7 +72,7 @@ func TestRefusedMetricsAreCounted(t *testing.T) {
 	c.inbox.put(pcommon.NewResource(), new(evidence.Batch))
 	c.tick(t.Context())
 	causes := pick.Names(explain.AllCauses(), func(c *explain.Cause) string { return c.Name + "/" + c.Reason })
-	assert.EqualValues(t, len(explain.Severities)*len(causes), own.Values(ownPrefix)["refused_metric_points"])
+	assert.EqualValues(t, len(explain.Severities)*len(causes)+1, own.Values(ownPrefix)["refused_metric_points"])
 }
 
 func TestEachLogThatWasGivenHasACountOfRecords(t *testing.T) {

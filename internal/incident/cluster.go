@@ -65,15 +65,18 @@ func (c *cluster) take(item order.Item, now time.Time) {
 }
 
 func (c *cluster) addRequest(r *evidence.Request, noticed time.Time) {
-	var retryGap time.Duration
-	if name, isLease := r.Lease(); isLease {
-		retryGap = c.rules.Deadline(name, r.End).RetryGap()
-	}
-	c.detector.AddRequest(r, retryGap, noticed)
+	c.detector.AddRequest(r, c.retryGap(r), noticed)
 	c.book.AddRequest(r, noticed)
 	if r.IsSlow() || r.Failure != "" {
 		call(c.options.Request, r)
 	}
+}
+
+func (c *cluster) retryGap(r *evidence.Request) time.Duration {
+	if name, isLease := r.Lease(); isLease {
+		return c.rules.Deadline(name, r.End).RetryGap()
+	}
+	return 0
 }
 
 // finish reports everything, as at the end of the input.

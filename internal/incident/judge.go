@@ -21,8 +21,15 @@ const (
 	maxOverlaps = 100
 )
 
-// judge links the symptoms that are held, and reports what nothing can change any more. It returns the incidents that are still open.
-func (c *cluster) judge() []*explain.Incident {
+// judgement has the incidents that are still open, and what they were made from.
+type judgement struct {
+	open     []*explain.Incident
+	symptoms []*detect.Symptom
+	gaps     []*lease.Gap
+}
+
+// judge links the symptoms that are held, and reports what nothing can change any more.
+func (c *cluster) judge() *judgement {
 	c.requests.Advance(c.now)
 	c.judged, c.taken = c.now, 0
 	symptoms := c.detector.Symptoms()
@@ -36,7 +43,7 @@ func (c *cluster) judge() []*explain.Incident {
 	c.detector.Servers.Trim(oldest.Add(-lease.Recall))
 	c.detector.Expire(c.now)
 	c.book.Trim(c.now)
-	return open
+	return &judgement{open, symptoms, gaps}
 }
 
 func (c *cluster) isPast(noticed time.Time) bool {
@@ -59,12 +66,16 @@ func (c *cluster) withVerdicts(gaps []*lease.Gap) []*lease.Gap {
 	return pick.Where(gaps, func(g *lease.Gap) bool { return g.Verdict() != "" })
 }
 
-// tell settles the trees that are past. It returns the stories that are not yet reported, and the time from which their evidence is needed.
-func (c *cluster) tell(symptoms []*detect.Symptom) (stories []*explain.Story, oldest time.Time) {
-	setting := &explain.Setting{
+func (c *cluster) settingOf(symptoms []*detect.Symptom) *explain.Setting {
+	return &explain.Setting{
 		Cluster: c.rules.Cluster, Writers: c.sortedWriters(), Detector: c.detector, Authors: &c.authors,
 		Stops: pick.Where(symptoms, func(s *detect.Symptom) bool { return s.Kind == detect.Stop }),
 	}
+}
+
+// tell settles the trees that are past. It returns the stories that are not yet reported, and the time from which their evidence is needed.
+func (c *cluster) tell(symptoms []*detect.Symptom) (stories []*explain.Story, oldest time.Time) {
+	setting := c.settingOf(symptoms)
 	stories, oldest = c.closed, c.now
 	for _, tree := range explain.Link(symptoms) {
 		isOpen := !c.isPast(tree.Noticed()) && tree.Noticed().Sub(tree.FirstNoticed()) <= longestTree

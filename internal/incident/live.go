@@ -16,10 +16,12 @@ import (
 )
 
 const (
-	// LongestSilence is how long an incident that goes on stays untold.
+	// LongestSilence is how long an incident that goes on stays untold, at most.
 	LongestSilence = 5 * time.Minute
-	// A cluster is judged this often while evidence comes or an incident waits to be told, and otherwise seldom.
-	busyPace, calmPace = 2 * time.Second, 10 * time.Second
+	// A cluster is judged this often while evidence comes or an incident waits to be told, less often once it is known to be in trouble, and otherwise seldom.
+	busyPace, troubledPace, calmPace = 2 * time.Second, 5 * time.Second, 10 * time.Second
+	// tickJitter keeps a tick that comes a moment early from being passed over.
+	tickJitter = 100 * time.Millisecond
 	// forgetAfter is how long a writer that has had no line is tracked.
 	forgetAfter = time.Hour
 	// defaultHeld is the bytes of evidence that can wait for a log that is catching up.
@@ -36,6 +38,8 @@ type LiveOptions struct {
 	// Due receives an open incident that has been quiet for Wait, or has gone on for long. It can come again, and Found has it last.
 	// Evidence that was noticed before quiet can gain no more.
 	Due func(i *explain.Incident, quiet time.Time)
+	// State receives a cluster's each time that it is judged.
+	State func(State)
 	// Askew receives a sentence for each clock that is found to be off.
 	Askew func(sentence string)
 }
@@ -55,9 +59,10 @@ type liveCluster struct {
 	*cluster
 	order    order.Live
 	activity activity
-	// nextJudged and nextCompared are by the clock.
-	nextJudged, nextCompared time.Time
-	askew                    []string
+	hearing  hearing
+	// These are by the clock. News is judged from nextNews on.
+	nextJudged, nextNews, nextCompared time.Time
+	askew                              []string
 }
 
 // NewLive returns a Live that has seen nothing.
@@ -70,12 +75,22 @@ func NewLive(options LiveOptions) *Live {
 
 // Add takes a batch that arrived at that time, and keeps its requests and signs.
 func (l *Live) Add(b *evidence.Batch, clock time.Time) {
+	if b.IsHeartbeat {
+		l.addHeartbeat(&b.Source, clock)
+		return
+	}
 	if len(l.heard) >= MaxWriters && !l.Tracks(b.Source.Cluster, b.Source.ID) {
 		l.forgetQuietest()
 	}
 	c := l.clusterOf(b.Source.Cluster)
 	w := c.add(b)
 	l.heard[w] = clock
+	if w.Node != "" {
+		c.hearing.noteNode(w.Node, clock)
+	}
+	if b.Events > 0 {
+		c.hearing.noteAudit(w, b.Audited().End, clock)
+	}
 	if c.order.Note(w, b, clock) {
 		call(l.options.Bound, BoundBacklog)
 	}
@@ -84,11 +99,17 @@ func (l *Live) Add(b *evidence.Batch, clock time.Time) {
 	}
 }
 
+func (l *Live) addHeartbeat(from *evidence.Source, clock time.Time) {
+	if c := l.clusters[from.Cluster]; c != nil {
+		c.hearing.noteNode(from.Node, clock)
+	}
+}
+
 func (l *Live) clusterOf(name string) *liveCluster {
 	if c := l.clusters[name]; c != nil {
 		return c
 	}
-	c := &liveCluster{order: order.Live{Bytes: &l.held}, activity: activity{}}
+	c := &liveCluster{order: order.Live{Bytes: &l.held}, activity: activity{}, hearing: newHearing()}
 	c.cluster = newCluster(name, &l.options.Options, &l.timeouts, func(clock evidence.Clock, item order.Item) { c.order.Put(clock.Writer, item) })
 	l.clusters[name] = c
 	return c
@@ -110,7 +131,9 @@ func (l *Live) Tick(clock time.Time) {
 		c.now = c.order.Tick(clock, l.takeFor(c))
 		c.requests.Advance(c.now)
 		c.activity.update(c.cluster, c.taken != before)
-		if !c.now.IsZero() && !clock.Before(c.nextJudged) {
+		c.detector.Silent = c.hearing.silent(c.detector.Servers, c.now, clock)
+		hasNews := c.taken > 0 || len(c.detector.Silent) > 0
+		if !c.now.IsZero() && (!clock.Before(c.nextJudged) || hasNews && !clock.Before(c.nextNews)) {
 			l.judge(c, clock)
 		}
 	}
@@ -124,8 +147,15 @@ func (l *Live) Tick(clock time.Time) {
 func (l *Live) judge(c *liveCluster, clock time.Time) {
 	c.nextJudged = clock.Add(calmPace)
 	quiet := c.now.Add(-l.options.Wait)
-	for _, i := range c.judge() {
-		if !i.Noticed.After(quiet) && !c.mayChange(i) || i.Duration() >= LongestSilence {
+	judged := c.judge()
+	state := c.stateAfter(judged, quiet)
+	call(l.options.State, state)
+	c.nextNews = clock.Add(busyPace - tickJitter)
+	if slices.ContainsFunc(state.Ongoing, func(i *explain.Incident) bool { return i.Severity == explain.Critical }) {
+		c.nextNews = clock.Add(troubledPace)
+	}
+	for _, i := range judged.open {
+		if !i.Noticed.After(quiet) && !c.mayChange(i) || i.Duration() >= patienceWith(i) {
 			l.options.Due(i, quiet)
 		} else {
 			c.nextJudged = clock.Add(max(busyPace, min(i.Noticed.Sub(quiet), calmPace)))
@@ -142,6 +172,14 @@ func (l *Live) judge(c *liveCluster, clock time.Time) {
 		}
 	}
 	c.askew = askew
+}
+
+// patienceWith is how long an incident that goes on stays untold at first. Failures with no cause may yet prove to go on all day, under another id.
+func patienceWith(i *explain.Incident) time.Duration {
+	if i.Cause.Name == evidence.Unknown && i.Severity != explain.Critical {
+		return LongestSilence
+	}
+	return time.Minute
 }
 
 // mayChange reports evidence that is on its way. A silent client is not to blame if the nodes prove to have fallen silent with it.
@@ -173,6 +211,7 @@ func (l *Live) forget(w *evidence.Writer) {
 	}
 	delete(l.heard, w)
 	delete(c.activity, w)
+	delete(c.hearing.audits, w)
 	c.forget(w)
 	c.requests.Forget(w)
 	c.detector.Servers = slices.DeleteFunc(c.detector.Servers, func(s *traffic.Server) bool { return s.Writer == w })

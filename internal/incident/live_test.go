@@ -128,13 +128,13 @@ func TestEvidenceThatFillsTheMemoryIsJudgedAndThatIsSaidIfItsLogWasAhead(t *test
 	assert.Len(t, w.told, 200)
 }
 
-func TestAnIncidentThatGoesOnIsToldAfterFiveMinutesAndStaysOne(t *testing.T) {
+func TestAnIncidentThatGoesOnIsToldAfterAMinuteAndStaysOne(t *testing.T) {
 	w := newWatched()
 	for at := time.Duration(0); at < 2*time.Hour; at += 5 * second {
 		w.feed(logtest.Decode(logtest.Print(logtest.Crowd(2, at, 10*second)...)))
 		w.wait(5 * second)
-		if at == 4*time.Minute || at == 6*time.Minute {
-			assert.Len(t, w.told, int(at/(5*time.Minute)), at)
+		if at == 50*second || at == 90*second {
+			assert.Len(t, w.told, int(at/time.Minute), at)
 		}
 	}
 	w.Finish()

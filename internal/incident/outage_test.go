@@ -54,7 +54,7 @@ func TestAStartWithNoAuditLog(t *testing.T) {
 	}
 	scenarios{
 		"the lines of one start": {startedAfter(30 * second), ""},
-		"it ran before":          {startedAfter(30*second + ms), "minor server_restart server"},
+		"it ran before":          {startedAfter(30*second + ms), "major server_restart server"},
 	}.check(t)
 }
 

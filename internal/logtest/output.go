@@ -19,6 +19,8 @@ type Span struct {
 	Start, End          time.Time
 	Error               string // the status message
 	Attrs               map[string]string
+	// Links has a trace's id and a span's, for each of an incident.
+	Links []string
 }
 
 // Record is a log record in such a form. It leaves out the observed time and the file's name.
@@ -33,6 +35,9 @@ type Record struct {
 type Output struct {
 	Spans   []Span
 	Records []Record
+	// Incidents are the spans of their traces, and Heartbeats counts those records. Neither are among the others.
+	Incidents  []Span
+	Heartbeats int
 }
 
 // AddTraces appends the spans in traces.
@@ -40,7 +45,7 @@ func (o *Output) AddTraces(traces ptrace.Traces) {
 	for _, resource := range traces.ResourceSpans().All() {
 		for _, scope := range resource.ScopeSpans().All() {
 			for _, s := range scope.Spans().All() {
-				o.Spans = append(o.Spans, Span{
+				o.addSpan(s.Links(), Span{
 					Name: s.Name(), Kind: s.Kind().String(),
 					TraceID: s.TraceID().String(), ID: s.SpanID().String(), Parent: s.ParentSpanID().String(),
 					Start: s.StartTimestamp().AsTime(), End: s.EndTimestamp().AsTime(),
@@ -51,11 +56,26 @@ func (o *Output) AddTraces(traces ptrace.Traces) {
 	}
 }
 
+func (o *Output) addSpan(links ptrace.SpanLinkSlice, s Span) {
+	if s.Attrs[attr.IncidentID] == "" {
+		o.Spans = append(o.Spans, s)
+		return
+	}
+	for _, link := range links.All() {
+		s.Links = append(s.Links, link.TraceID().String()+link.SpanID().String())
+	}
+	o.Incidents = append(o.Incidents, s)
+}
+
 // AddLogs appends the records in logs.
 func (o *Output) AddLogs(logs plog.Logs) {
 	for _, resource := range logs.ResourceLogs().All() {
 		for _, scope := range resource.ScopeLogs().All() {
 			for _, r := range scope.LogRecords().All() {
+				if r.EventName() == attr.HeartbeatEvent {
+					o.Heartbeats++
+					continue
+				}
 				attrs := Attrs(r.Attributes())
 				delete(attrs, attr.LogFileName)
 				o.Records = append(o.Records, Record{
@@ -74,6 +94,11 @@ func Attrs(attrs pcommon.Map) map[string]string {
 		texts[key] = value.AsString()
 	}
 	return texts
+}
+
+// OfLines leaves out what the analysis added.
+func (o *Output) OfLines() *Output {
+	return &Output{Spans: o.Spans, Records: o.Records}
 }
 
 // Items returns the spans whose kube.trace.item is one of kinds.

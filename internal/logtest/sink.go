@@ -34,7 +34,7 @@ func (s *Sink) Refuse(logs, traces error) {
 func (s *Sink) Output() *Output {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return &Output{Spans: slices.Clone(s.out.Spans), Records: slices.Clone(s.out.Records)}
+	return &Output{Spans: slices.Clone(s.out.Spans), Records: slices.Clone(s.out.Records), Incidents: slices.Clone(s.out.Incidents), Heartbeats: s.out.Heartbeats}
 }
 
 // Resources returns the resource of each accepted group of records.

@@ -15,8 +15,6 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-//go:generate env UPDATE=1 go test -run TestThePageListsEveryProblem .
-
 // Speaker says whose words a text is. One error means different things in different mouths.
 type Speaker string
 

@@ -1,8 +1,6 @@
 package problem_test
 
 import (
-	"fmt"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -10,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/klogtrace/klogtrace/internal/logtest"
 	"github.com/klogtrace/klogtrace/internal/problem"
 )
 
@@ -43,19 +40,6 @@ func TestAnErrorCountsOnlyInTheMouthOfOneWhoPrintsIt(t *testing.T) {
 	assert.False(t, ok)
 	_, ok = problem.Find(line, problem.Server, problem.Exit)
 	assert.True(t, ok)
-}
-
-func TestThePageListsEveryProblem(t *testing.T) {
-	var page strings.Builder
-	page.WriteString("<!-- Generated from internal/problem/catalogue. Do not edit. -->\n# Known errors\n\n" +
-		"Each gives an [incident](stalls.md#known-errors) its cause and reason. `kube_request` marks a record or span that quotes one with `kube.problem.cause` and `kube.problem.reason`.\n")
-	for _, p := range problem.All() {
-		fmt.Fprintf(&page, "\n## %s\n\n`%s`: %s\n\n```\n%s\n```\n\n", p.ID, strings.TrimSuffix(p.Cause+"/"+p.Reason, "/"), p.Means, p.Lines[0])
-		for _, advice := range p.Advice {
-			fmt.Fprintf(&page, "- %s\n", strings.ReplaceAll(advice, "{culprit}", "NAME"))
-		}
-	}
-	logtest.Generated(t, filepath.Join(logtest.Root(t), "docs", "problems.md"), page.String())
 }
 
 func FuzzFind(f *testing.F) {

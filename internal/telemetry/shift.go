@@ -46,6 +46,10 @@ func (s *shifter) span(span ptrace.Span) {
 	for _, event := range span.Events().All() {
 		event.SetTimestamp(s.time(event.Timestamp()))
 	}
+	for _, link := range span.Links().All() {
+		link.SetTraceID(s.traceID(link.TraceID()))
+		link.SetSpanID(s.spanID(link.SpanID()))
+	}
 }
 
 func (s *shifter) time(t pcommon.Timestamp) pcommon.Timestamp {

@@ -17,6 +17,7 @@ const (
 
 	allEvents     = "all"
 	notableEvents = "notable"
+	briefEvents   = "brief"
 
 	parsedOutput = "parsed"
 	linesOutput  = "lines"
@@ -52,7 +53,7 @@ type Config struct {
 	Year int `mapstructure:"year"`
 	// Steps is "spans" or "events".
 	Steps string `mapstructure:"steps"`
-	// AuditEvents is "all" or "notable", which keeps as records only the events that kube_stall needs. Empty means "all".
+	// AuditEvents is "all", "notable" for the events that kube_stall needs, or "brief", which also leaves out the routine ones of leases. Empty means "all".
 	AuditEvents string `mapstructure:"audit_events"`
 	// KeepObjects leaves in each body the objects of requests and responses, and the errors that quote them.
 	KeepObjects bool `mapstructure:"keep_objects"`
@@ -94,8 +95,8 @@ func (c *Config) Validate() error {
 	} else if _, globErr := matcher.New(c.fileconsumer().Criteria); globErr != nil {
 		err = errors.Join(err, fmt.Errorf("'include' and 'exclude' must be valid globs: %w", globErr))
 	}
-	if c.AuditEvents != "" && c.AuditEvents != allEvents && c.AuditEvents != notableEvents {
-		err = errors.Join(err, fmt.Errorf("'audit_events' must be %q or %q, got %q", allEvents, notableEvents, c.AuditEvents))
+	if c.AuditEvents != "" && c.AuditEvents != allEvents && c.AuditEvents != notableEvents && c.AuditEvents != briefEvents {
+		err = errors.Join(err, fmt.Errorf("'audit_events' must be %q, %q or %q, got %q", allEvents, notableEvents, briefEvents, c.AuditEvents))
 	}
 	if c.StartAt != startAtBeginning && c.StartAt != startAtEnd {
 		err = errors.Join(err, fmt.Errorf("'start_at' must be %q or %q, got %q", startAtBeginning, startAtEnd, c.StartAt))

@@ -29,7 +29,7 @@ func TestAuditEventsSetting(t *testing.T) {
 			assert.Len(t, got.Spans, 2, setting)
 		})
 	}
-	assert.ErrorContains(t, (&Config{AuditEvents: "slow"}).Validate(), `'audit_events' must be "all" or "notable", got "slow"`)
+	assert.ErrorContains(t, (&Config{AuditEvents: "slow"}).Validate(), `'audit_events' must be "all", "notable" or "brief", got "slow"`)
 }
 
 func TestAuditLogIsFollowedThroughItsOwnRotation(t *testing.T) {

@@ -1,12 +1,19 @@
 package kubeapiserverlogreceiver
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"reflect"
 	"sync"
+	"time"
 
 	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog"
+
+	"github.com/klogtrace/klogtrace/internal/kube/attr"
+	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
 // A collector gives each receiver one consumer for each signal, so pipelines that must not wait for each other need two receivers.
@@ -58,5 +65,26 @@ func (c *Config) forFollower() *Config {
 	taken := *c
 	taken.Queue, taken.MigrateFrom = QueueConfig{}, ""
 	taken.OwnStreams, taken.Output, taken.KeepObjects = false, "", false
+	if taken.AuditEvents == briefEvents {
+		taken.AuditEvents = notableEvents
+	}
 	return &taken
+}
+
+// sendHeartbeat says each second that all has been read. By that kube_stall tells a server that is silent from a collector that is.
+func (s *sender) sendHeartbeat(ctx context.Context) {
+	now := time.Now()
+	if s.logQueue == nil || now.Sub(s.lastBeat) < time.Second {
+		return
+	}
+	s.lastBeat = now
+	_ = s.logQueue.Put(ctx, func() plog.Logs {
+		logs := plog.NewLogs()
+		group := logs.ResourceLogs().AppendEmpty()
+		telemetry.FileResource("", s.config.Resource).CopyTo(group.Resource())
+		record := group.ScopeLogs().AppendEmpty().LogRecords().AppendEmpty()
+		record.SetEventName(attr.HeartbeatEvent)
+		record.SetObservedTimestamp(pcommon.NewTimestampFromTime(now))
+		return logs
+	})
 }

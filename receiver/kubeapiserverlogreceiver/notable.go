@@ -27,11 +27,18 @@ type notableFilter struct {
 	// inRoutine is set from such an event's first part to its last.
 	inRoutine bool
 	lastKept  [kindCount]time.Time
+	holders   holders
 }
 
-func (f *notableFilter) keeps(e *decode.Entry) bool {
-	if e.Part <= 1 {
-		f.inRoutine = e.Event != nil && !f.keepsEvent(e.Event)
+func (f *notableFilter) keeps(e *decode.Entry, setting string) bool {
+	switch {
+	case e.Part > 1:
+	case e.Event != nil && setting == notableEvents:
+		f.inRoutine = !f.keepsEvent(e.Event)
+	case e.Event != nil && setting == briefEvents:
+		f.inRoutine = !f.holders.isWorthReading(e.Event)
+	default:
+		f.inRoutine = false
 	}
 	return !f.inRoutine
 }

@@ -123,6 +123,9 @@ func (r *fileReceiver) endPoll(ctx context.Context) (saved func() checkpoint, ch
 	}
 	changed = r.midPoll.Swap(false) || changed
 	r.check.tick()
+	if r.written.Follows != nil && !r.files.holding() {
+		r.sender.sendHeartbeat(ctx)
+	}
 	if !r.caughtUp && !r.files.holding() {
 		r.caughtUp = true
 		total := r.files.total

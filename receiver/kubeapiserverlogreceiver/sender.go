@@ -40,6 +40,8 @@ type sender struct {
 
 	notable notableFilter
 	batch   telemetry.Batch
+	// lastBeat is when a follower last sent a heartbeat.
+	lastBeat time.Time
 }
 
 func newSender(set receiver.Settings) (*sender, error) {
@@ -105,7 +107,7 @@ func (s *sender) consumeTraces(ctx context.Context, traces ptrace.Traces) error 
 
 // add reports whether the batch should now be sent.
 func (s *sender) add(e *decode.Entry) bool {
-	isRecord := s.logs != nil && (s.config.AuditEvents != notableEvents || s.notable.keeps(e))
+	isRecord := s.logs != nil && s.notable.keeps(e, s.config.AuditEvents)
 	if isRecord || e.HasSpans() {
 		s.batch.Add(e)
 	}

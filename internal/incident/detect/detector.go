@@ -25,6 +25,8 @@ const (
 type Detector struct {
 	// Servers has the traffic beside which requests are judged.
 	Servers traffic.Servers
+	// Silent has those of which nothing comes now.
+	Silent map[*evidence.Writer]Hush
 
 	full     func()
 	subjects map[string]time.Time
@@ -114,7 +116,7 @@ type scene struct {
 
 // detectors find the symptoms that need no lease. None reads what another has found.
 var detectors = []func(*scene) []*Symptom{
-	findFloods, findQueueing, findSlowSyncs, findSlowSQL, findNoSpace, findWebhooks, findOutages, findStops,
+	findFloods, findQueueing, findSlowSyncs, findSlowSQL, findNoSpace, findWebhooks, findOutages, findSilentServers, findStops,
 	findStorageWaits, findStalls, findFailures, findLoops, findKnown, findExits, findHostStalls, findPausedHosts, findOverwrites,
 }
 

@@ -99,6 +99,7 @@ func (s *scene) restart(start *spell, before, after *evidence.Stretch, lastStart
 		return r
 	}
 	if stop == nil {
+		r.Failing = !r.Server.Logged.IsZero() && r.Server.Logged.Start.Before(r.Start) // its own log would have shown one
 		r.say(lines, "The server on %s started again at %s, with no sign of a shutdown before.", r.Server.Label(), evidence.TimeOfDay(start.Start))
 		return r
 	}

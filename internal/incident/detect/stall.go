@@ -23,14 +23,8 @@ type Stall struct {
 	Spans int
 
 	clients, namespaces map[string]int
-	failed, answered    []Link
+	failed, answered    []evidence.Link
 	late                []evidence.Period
-}
-
-// Link is the span of a request.
-type Link struct {
-	TraceID [16]byte
-	SpanID  [8]byte
 }
 
 // Clients returns the names of the programs that waited, in order.
@@ -44,8 +38,8 @@ func (s *Stall) Namespaces() []string {
 }
 
 // Links returns some of the requests' spans, failures first.
-func (s *Stall) Links() []Link {
-	links := append(append([]Link{}, s.failed...), s.answered...)
+func (s *Stall) Links() []evidence.Link {
+	links := append(append([]evidence.Link{}, s.failed...), s.answered...)
 	return links[:min(len(links), maxLinks)]
 }
 
@@ -108,7 +102,7 @@ func (s *spell) addToStall(r *evidence.Request) {
 		links = &stall.failed
 	}
 	if len(*links) < maxLinks {
-		*links = append(*links, Link{r.TraceID, r.SpanID})
+		*links = append(*links, evidence.Link{TraceID: r.TraceID, SpanID: r.SpanID})
 	}
 }
 

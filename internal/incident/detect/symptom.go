@@ -78,6 +78,8 @@ type Symptom struct {
 	Faint, Planned bool
 	// Failing says that it shows requests to have failed, or a server to have been stuck.
 	Failing bool
+	// Gone says that its server is not back yet.
+	Gone bool
 	// Hung says that a webhook kept its callers waiting. Errors counts those with which etcd answered, or the lines of a known one.
 	Hung   bool
 	Errors int

@@ -17,6 +17,8 @@ type Batch struct {
 	IsOwnLog bool
 	// ShowsSlow says that the source's own log would show a slow request, had there been one.
 	ShowsSlow bool
+	// IsHeartbeat says that it has no line, and only shows that its node's logs are being read.
+	IsHeartbeat bool
 	// Minor is the N of Kubernetes 1.N, or zero.
 	Minor int
 	// Shown is the kinds of request that it has.

@@ -60,6 +60,15 @@ func (w *Wordings) Usual() (text string, lines Sample) {
 	return usual.text, usual.Sample
 }
 
+// Link is the span of a request.
+type Link struct {
+	TraceID [16]byte
+	SpanID  [8]byte
+}
+
+// maxLinks bounds those of a Tally.
+const maxLinks = 16
+
 // Tally sums up any number of requests in the same room.
 type Tally struct {
 	All Sample
@@ -78,6 +87,8 @@ type Tally struct {
 	// Open is the sum of their lengths. Longest is that of the slowest, whose line Slowest is.
 	Open, Longest time.Duration
 	Slowest       Line
+	// Links are the first of them that have a span.
+	Links []Link
 }
 
 // Add counts one request.
@@ -106,6 +117,9 @@ func (t *Tally) Add(r *Request) {
 	count(&t.Timed, !r.Estimated())
 	count(&t.Unexplained, r.IsUnexplained())
 	count(&t.Others, r.Process() != t.Client)
+	if len(t.Links) < maxLinks && r.SpanID != [8]byte{} {
+		t.Links = append(slices.Clip(t.Links), Link{r.TraceID, r.SpanID})
+	}
 	t.Open += r.Duration()
 	if r.Duration() > t.Longest {
 		t.Longest, t.Slowest = r.Duration(), r.Line
@@ -133,6 +147,7 @@ func (t *Tally) Merge(other *Tally) {
 	t.Locks += other.Locks
 	t.Timed += other.Timed
 	t.Unexplained += other.Unexplained
+	t.Links = append(slices.Clip(t.Links), other.Links[:min(len(other.Links), maxLinks-len(t.Links))]...)
 	t.Open += other.Open
 	if other.Longest > t.Longest {
 		t.Longest, t.Slowest = other.Longest, other.Slowest

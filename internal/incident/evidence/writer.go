@@ -11,6 +11,8 @@ import (
 type Source struct {
 	// ID is the same for all of its logs, such as a server's own and its audit log. Key and Name may differ between them.
 	ID, Key, Name string
+	// Title is a name that is the same for all of them.
+	Title string
 	// Node is the machine that it runs on, if that is known.
 	Node, Cluster string
 	Program       string

@@ -100,6 +100,13 @@ func adviseOnRestart(root *symptom, read Witnesses) []string {
 		[]string{stay})
 }
 
+func adviseOnSilence(root *symptom, _ Witnesses) []string {
+	return []string{
+		"See whether " + culpritsOf(root) + " is up, and its server: crictl ps -a --name kube-apiserver, and curl -k https://127.0.0.1:6443/livez on that node.",
+		"If it runs and does not answer, look for swapping, a paused machine, or a hung disk under --audit-log-path. If it answers, check the collector there.",
+	}
+}
+
 func adviseOnExit(root *symptom, _ Witnesses) []string {
 	return []string{
 		"Start from the quoted line, and read the lines before it: kubectl -n kube-system logs --previous for its pod, or crictl logs on " + culpritsOf(root) + ".",

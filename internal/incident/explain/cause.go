@@ -13,7 +13,7 @@ import (
 	"github.com/klogtrace/klogtrace/internal/problem"
 )
 
-//go:generate env UPDATE=1 go test -run TestDocsListEveryCause .
+//go:generate env UPDATE=1 go test -run TestDocs .
 
 const (
 	causeStorage  = "storage"
@@ -34,16 +34,17 @@ type Cause struct {
 	advise         func(root *symptom, read Witnesses) []string
 }
 
-// The causes of an exit, by who exited and how often.
+// These go by more than the kind of their root.
 var (
 	crashed    = &Cause{causeServer, "server_crashed", "a server crashed", "Its own fatal line, panic or error exit", nil, adviseOnExit}
 	crashLoop  = &Cause{causeServer, "server_crash_loop", "a server kept crashing", "Three starts or exits in a row, with no better reason", nil, adviseOnExit}
+	silent     = &Cause{causeServer, "", "a server has fallen silent", "Live only: its audit log has stopped, and it is not back yet. With refused connections it is `server_down`", nil, adviseOnSilence}
 	etcdExited = &Cause{causeStorage, "etcd_crash_loop", "an etcd member kept ending", "A member exited or was stopped three times in a row", nil, adviseOnExit}
 )
 
 // Causes lists those that symptoms show. The last is that of every other root.
 var Causes = []*Cause{
-	etcdExited, crashed, crashLoop,
+	etcdExited, crashed, crashLoop, silent,
 	{causeStorage, "etcd_slow_disk", "etcd's disk was slow", "A member logged syncs of over 1 s", kinds{detect.SlowSync}, adviseOnDisk},
 	{causeStorage, "sql_slow", "kine's SQL database was slow", "kine's `Slow SQL` lines", kinds{detect.SlowSQL}, adviseOnSQL},
 	{causeStorage, "etcd_no_space", "etcd is out of space", "etcd's own error or alarm", kinds{detect.NoSpace}, adviseOnSpace},
@@ -83,6 +84,8 @@ func causeOf(root *symptom) *Cause {
 	switch isLoop := root.Exits >= detect.HabitualStops; {
 	case kind == detect.Known:
 		return knownCause(root)
+	case root.Gone:
+		return silent
 	case root.Exits == 0:
 	case root.Writers[0].IsServer() && isLoop:
 		return crashLoop

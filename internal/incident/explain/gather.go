@@ -80,7 +80,8 @@ func (o *outline) goesOnAs(next *Story, others []*outline) bool {
 		return false
 	}
 	if last.precision() == 2 && next.precision() == 2 {
-		return last.Cause == next.Cause && (sharesCulprit(last, next) || last.root == detect.Known && len(last.Culprits) == 0)
+		isAlike := last.Cause == next.Cause || last.root == detect.Restart && next.root == detect.Restart // of which the last may have no end yet
+		return isAlike && (sharesCulprit(last, next) || last.root == detect.Known && len(last.Culprits) == 0)
 	}
 	if last.root == detect.Loop || next.root == detect.Loop {
 		return last.root == next.root && last.subject == next.subject

@@ -105,10 +105,15 @@ func (t *Tree) culprits() []detect.Culprit {
 	return t.Root.Culprits
 }
 
-// namer returns the known error that says how the tree's root, a webhook, failed. For any other tree it is the root.
+// namer returns the known error that says how the tree's root failed, if that is a webhook or a silent server. For any other tree it is the root.
 func (t *Tree) namer() *symptom {
-	named := pick.Where(t.Symptoms, func(s *symptom) bool { return s.Kind == detect.Known && t.causes[s] == t.Root && namesHow(t.Root, s) })
-	if t.Root.Kind != detect.Webhook || len(named) == 0 {
+	named := pick.Where(t.Symptoms, func(s *symptom) bool {
+		if s.Kind != detect.Known || t.causes[s] != t.Root {
+			return false
+		}
+		return t.Root.Kind == detect.Webhook && namesHow(t.Root, s) || t.Root.Gone && s.Problem.Reason == "server_down"
+	})
+	if len(named) == 0 {
 		return t.Root
 	}
 	return slices.MaxFunc(named, func(a, b *symptom) int { return int(a.Duration() - b.Duration()) })

@@ -64,6 +64,7 @@ var links = []link{
 	{host, slices.Concat(storage, kinds{detect.Freeze}), []test{overlaps}},
 	{kinds{detect.Flood}, outage, []test{leads, bringsOn, reaches, isUnplanned}},
 	{slices.Concat(storage, disk), kinds{detect.Restart}, []test{leadsWell, isUnplanned}},
+	{slices.Concat(storage, disk), kinds{detect.Restart}, []test{keepsItSilent}},
 
 	// A program that ends leaves a hole, and takes along those that need it.
 	{exit, kinds{detect.Restart}, []test{touches, isOfServer, reaches}},
@@ -127,6 +128,11 @@ func mayCause(cause, effect *symptom) bool {
 func couldCost(cause, effect *symptom) bool {
 	isMoment := cause.Kind == detect.Known || cause.Kind == detect.Exit || cause.Kind == detect.Overwrite
 	return isMoment || cause.Duration()*10 >= effect.Duration() && lease.CouldCost(cause.Period, effect.Period)
+}
+
+// keepsItSilent holds of a server with few clients. A request is logged only when it ends, and in a stall none of its own does.
+func keepsItSilent(cause, effect *symptom) bool {
+	return effect.Gone && !cause.Faint && cause.Overlap(effect.Period) >= effect.Duration()-aftermath && cause.Duration() >= aftermath
 }
 
 func overlaps(cause, effect *symptom) bool {

@@ -202,10 +202,23 @@ func (s *Story) Finish() *Incident {
 		i.Cause = crashLoop
 	}
 	i.Severity, i.Symptom, i.Harm = s.severity(), s.symptom(), s.harm()
+	i.Links = s.links()
 	i.Advice = slices.Concat(i.Advice, adviseOnDeadline(s.rescues))
 	i.Chain = slices.Concat(i.Chain, stepsOfLosses(i.Lost()), s.recovery)
 	slices.SortStableFunc(i.Chain, func(a, b Step) int { return a.Time.Compare(b.Time) })
 	return &i
+}
+
+func (s *Story) links() []evidence.Link {
+	const most = 32
+	links := slices.Clone(s.hit.Links)
+	for _, stall := range s.Stalls {
+		if len(links) >= most {
+			break
+		}
+		links = append(links, pick.Where(stall.Links(), func(l evidence.Link) bool { return !slices.Contains(links, l) })...)
+	}
+	return links[:min(len(links), most)]
 }
 
 // severity follows the worst that came of it. Planned work is minor unless a lease was lost in it.

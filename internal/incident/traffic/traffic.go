@@ -64,6 +64,11 @@ func (s *Server) addIdentity(run *evidence.Run, now time.Time) {
 	}
 }
 
+// RenewsOwnLease reports whether its log shows that, as it then does every 10 s while it runs.
+func (s *Server) RenewsOwnLease() bool {
+	return len(s.identities) > 0
+}
+
 // Trim lets go of what nothing from that time on can need.
 func (all Servers) Trim(before time.Time) {
 	for _, s := range all {

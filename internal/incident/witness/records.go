@@ -22,10 +22,15 @@ func Records(group plog.ResourceLogs, keep Keep) *evidence.Batch {
 	for _, scope := range group.ScopeLogs().All() {
 		r.expected = scope.LogRecords().Len()
 		for _, sent := range scope.LogRecords().All() {
+			if sent.EventName() == attr.HeartbeatEvent {
+				r.IsHeartbeat = true
+				continue
+			}
 			record.load(sent)
 			r.readRecord(&record)
 		}
 	}
+	r.IsHeartbeat = r.IsHeartbeat && r.Records == 0
 	// This evidence can wait in a queue, and must not keep the records' buffers alive.
 	for i := range r.Pulses {
 		p := &r.Pulses[i]

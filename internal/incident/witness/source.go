@@ -80,6 +80,13 @@ func sourceOf(resource pcommon.Resource) evidence.Source {
 	stream := strings.Replace(first(attr.LogSource), "kube-apiserver-audit", "kube-apiserver", 1)
 	source.ID = strings.Join([]string{program, source.Node, pod, stream, instance, otherAttributes(resource)}, "|")
 	source.IsNamed = first(attr.K8sPodName) != "" || strings.Contains(stream, program+"-")
+	source.Title = cmp.Or(stream, first(attr.K8sPodName), instance, source.Node, program)
+	if pod == "" && stream == "" { // a static pod goes by its node, as its audit log does
+		source.Title = cmp.Or(instance, source.Node, program)
+	}
+	if source.Cluster != "" {
+		source.Title = source.Cluster + "/" + source.Title
+	}
 	if stream != "" {
 		source.Node, _, _ = strings.Cut(stream, " ") // a journal's is "HOST TAG"
 	}

@@ -136,13 +136,13 @@ const (
 	StallNamespaces = "kube.stall.namespaces"
 	// string[]: the leases likely lost in it, as `NAMESPACE/NAME`; at most 32.
 	StallLostLeases = "kube.stall.lost_leases"
-	// string: the server, on every metric point, since Prometheus keeps little of the resource.
+	// string: the server, on each of its metric points, since Prometheus keeps little of the resource.
 	StallServer = "kube.stall.server"
 	// string: on kube.log.records, which of a server's logs: `apiserver` or `audit`.
 	LogKind = "kube.log.kind"
 	// string: on kube.audit.blind, what the audit log lacks: `leases`, `elections`, `renewals` or `reads`.
 	AuditLacks = "kube.audit.lacks"
-	// string: `delayed`, `at_risk` or `likely_lost`.
+	// string: `delayed`, `at_risk` or `likely_lost`. In an incident's trace it can also be `lost`.
 	LeaseVerdict = "kube.lease.verdict"
 	// int: the lease's longest stretch without a good answer.
 	LeaseUnansweredMS = "kube.lease.unanswered_ms"
@@ -150,11 +150,21 @@ const (
 	IncidentStart = "kube.incident.start"
 	// string: its id, which `klogtrace report` gives it too. An incident that goes on or grows worse is sent again with the same.
 	IncidentID = "kube.incident.id"
+	// string: the incident, its likely cause, or a step of its chain, in words.
+	IncidentSays = "kube.incident.says"
+	// string: on kube.incident.info, a small number that stays the same while the incident's id and cause may change.
+	IncidentSlot = "kube.incident.slot"
+	// string: on kube.incident.info, the first three leases that it lost.
+	IncidentLostLeases = "kube.incident.lost_leases"
+	// map[]: the writes that may have brought it about, with the keys that the report's JSON has.
+	IncidentChanges = "kube.incident.changes"
+	// string: on kube.etcd.slow_syncs, the member's node.
+	EtcdMember = "kube.etcd.member"
 	// string: when it ended.
 	IncidentEnd = "kube.incident.end"
 	// string: `minor`, `major` or `critical`.
 	IncidentSeverity = "kube.incident.severity"
-	// string: `storage`, `server`, `webhook`, `overload`, `client` or `unknown`.
+	// string: one of the [causes](problems.md).
 	IncidentCause = "kube.incident.cause"
 	// string: the kind of that cause, or empty.
 	IncidentReason = "kube.incident.reason"

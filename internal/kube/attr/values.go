@@ -48,3 +48,6 @@ const (
 	KindAPIServer = "apiserver"
 	KindAudit     = "audit"
 )
+
+// HeartbeatEvent names the record by which a receiver tells kube_stall that it still reads its node's logs.
+const HeartbeatEvent = "kube.log.heartbeat"
