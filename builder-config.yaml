@@ -11,6 +11,7 @@ receivers:
     import: github.com/klogtrace/klogtrace/receiver/kubeapiserverlogreceiver
     name: kubeapiserverlogreceiver
     path: .
+  - gomod: go.opentelemetry.io/collector/receiver/nopreceiver v0.165.0
   - gomod: go.opentelemetry.io/collector/receiver/otlpreceiver v0.165.0
   - gomod: github.com/open-telemetry/opentelemetry-collector-contrib/receiver/filelogreceiver v0.165.0
   - gomod: github.com/open-telemetry/opentelemetry-collector-contrib/receiver/kafkareceiver v0.165.0

@@ -8,6 +8,9 @@ receivers:
 processors:
   kube_request:
 
+connectors:
+  kube_stall: {wait: 5m} # incidents come at the end, each once
+
 exporters:
   file/traces:
     path: ${env:OUT}/traces.jsonl
@@ -19,5 +22,6 @@ service:
     metrics: {level: none}
     logs: {disable_stacktrace: true, disable_caller: true}
   pipelines:
-    traces: {receivers: [kube_apiserver_log], processors: [kube_request], exporters: [file/traces]}
-    logs: {receivers: [kube_apiserver_log], processors: [kube_request], exporters: [file/logs]}
+    traces: {receivers: [kube_apiserver_log], processors: [kube_request], exporters: [file/traces, kube_stall]}
+    logs: {receivers: [kube_apiserver_log], processors: [kube_request], exporters: [file/logs, kube_stall]}
+    traces/incidents: {receivers: [kube_stall], exporters: [file/traces]}

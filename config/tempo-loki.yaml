@@ -9,7 +9,7 @@ receivers:
       - ${env:LOG_FILES:-/var/log/pods/kube-system_kube-apiserver-*/kube-apiserver/*.log*}
       - ${env:AUDIT_FILES:-/var/log/kubernetes/**/*audit*.log*}
       - ${env:POD_LOGS:-/var/log/pods}/kube-system_{etcd,kube-scheduler,kube-controller-manager}-*/*/*.log*
-    audit_events: ${env:AUDIT_EVENTS:-notable}
+    audit_events: ${env:AUDIT_EVENTS:-brief}
     exclude: ["/**/*.tmp"] # the kubelet's half-written gzip
     storage: file_storage
     migrate_from: ${env:STATE_DIR:-/var/lib/klogtrace}

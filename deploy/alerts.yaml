@@ -1,5 +1,26 @@
 # Prometheus rules for the kube_stall connector (port 8889) and the collector's own metrics (port 8888).
 groups:
+  - name: klogtrace-pages
+    interval: 1s
+    rules:
+      # An alert with other labels is another alert, so all that can change is in the annotations, which look it up.
+      # It holds for two minutes, which spans the bursts of one fault, and a restart of the collector.
+      - alert: KubeControlPlaneIncident
+        expr: max by (k8s_cluster_name, kube_incident_slot) (last_over_time(kube_incident_info[2m]))
+        labels: {severity: critical}
+        annotations:
+          summary: >-
+            {{ with printf "topk(1, last_over_time(kube_incident_info{k8s_cluster_name=%q, kube_incident_slot=%q}[2m]))" $labels.k8s_cluster_name $labels.kube_incident_slot | query }}{{ $i := (first .).Labels -}}
+            A {{ $i.kube_incident_severity }} incident in {{ or $i.k8s_cluster_name "the cluster" }}.
+            Likely cause: {{ $i.kube_incident_says }} [{{ $i.kube_incident_cause }}{{ with $i.kube_incident_reason }}/{{ . }}{{ end }}].
+            {{- with $i.kube_incident_lost_leases }} Lost: {{ . }}.{{ end }}{{ end }}
+          trace_id: >-
+            {{ with printf "topk(1, last_over_time(kube_incident_info{k8s_cluster_name=%q, kube_incident_slot=%q}[2m]))" $labels.k8s_cluster_name $labels.kube_incident_slot | query }}{{ $i := (first .).Labels -}}
+            {{ $i.kube_incident_id }}{{ end }}
+          runbook_url: >-
+            {{ with printf "topk(1, last_over_time(kube_incident_info{k8s_cluster_name=%q, kube_incident_slot=%q}[2m]))" $labels.k8s_cluster_name $labels.kube_incident_slot | query }}{{ $i := (first .).Labels -}}
+            https://github.com/klogtrace/klogtrace/blob/main/docs/problems.md#{{ or $i.kube_incident_reason $i.kube_incident_cause }}{{ end }}
+
   - name: klogtrace
     rules:
       - alert: KubeAPIServerStalled
@@ -11,13 +32,29 @@ groups:
       # The second half catches a series that was never scraped at zero.
       - alert: KubeLeaseLikelyLost
         expr: >-
-          sum by (kube_stall_server, kube_lease_purpose) (
-          increase(kube_lease_verdicts_total{kube_lease_verdict="likely_lost"}[10m]) > 0
-          or kube_lease_verdicts_total{kube_lease_verdict="likely_lost"} > 0 unless last_over_time(kube_lease_verdicts_total[1h] offset 10m))
-        labels: {severity: critical}
+          max by (k8s_cluster_name, kube_namespace_name, kube_lease_name, kube_incident_cause) (
+          increase(kube_lease_losses_total[10m]) > 0
+          or kube_lease_losses_total > 0 unless last_over_time(kube_lease_losses_total[1h] offset 10m))
+        labels: {severity: warning}
         annotations:
-          summary: "A {{ $labels.kube_lease_purpose }} lease was likely lost on {{ $labels.kube_stall_server }}."
-          description: The kube.lease.at_risk event and the "API server stall" span name the lease. A standby looks the same as a holder.
+          summary: "{{ $labels.kube_namespace_name }}/{{ $labels.kube_lease_name }} was lost, or likely lost. Likely cause: {{ $labels.kube_incident_cause }}."
+          runbook_url: https://github.com/klogtrace/klogtrace/blob/main/docs/problems.md#{{ $labels.kube_incident_cause }}
+
+      # A renewal every 2 s leaves 0.8 of the usual deadline, and one that times out 0.3. Zero is a loss.
+      - alert: KubeLeaseNearDeadline
+        expr: min by (k8s_cluster_name, kube_namespace_name, kube_lease_name) (kube_lease_headroom) > 0 < 0.4
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.kube_namespace_name }}/{{ $labels.kube_lease_name }} had only {{ $value | humanizePercentage }} of its deadline left."
+
+      - alert: KubeEtcdSlowSyncsRising
+        expr: >-
+          max by (k8s_cluster_name, kube_etcd_member) (increase(kube_etcd_slow_syncs_total[15m]) > 2.5
+          unless increase(kube_etcd_slow_syncs_total[15m] offset 15m) * 2 > increase(kube_etcd_slow_syncs_total[15m]))
+        labels: {severity: warning}
+        annotations:
+          summary: "etcd on {{ $labels.kube_etcd_member }} has more and more syncs of over 1 s."
+          runbook_url: https://github.com/klogtrace/klogtrace/blob/main/docs/problems.md#etcd_slow_disk
 
       - alert: KubeAPIServerLongStall
         expr: >-
@@ -32,6 +69,16 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.kube_stall_server }} stalled over 10 times in an hour. Likely cause: {{ $labels.kube_stall_cause }}."
+
+      # A node sends a heartbeat each second, so it keeps failing while the analyser is away.
+      - alert: KlogtraceAnalyserUnreachable
+        expr: >-
+          count(rate({__name__=~"otelcol_exporter_send_failed_log_records(_total)?", exporter="otlp_http/analyser"}[2m]) > 0
+          or rate({__name__=~"otelcol_exporter_send_failed_spans(_total)?", exporter="otlp_http/analyser"}[2m]) > 0)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Nodes cannot reach the analyser, so an incident would page no one. Their evidence waits in the log files.
 
       - alert: KlogtraceBlocked
         expr: >-

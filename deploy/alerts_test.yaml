@@ -4,10 +4,9 @@ tests:
   - name: a long stall loses a lease on one server, and a short one only delays it on another
     interval: 1m
     input_series:
-      - {series: 'kube_lease_verdicts_total{kube_stall_server="a",kube_lease_purpose="leader_election",kube_lease_verdict="likely_lost"}', values: 0x4 2x30}
+      - {series: 'kube_lease_losses_total{k8s_cluster_name="prod",kube_namespace_name="shop",kube_lease_name="leader",kube_incident_cause="storage"}', values: 0x4 2x30}
       - {series: 'kube_stall_duration_seconds_count{kube_stall_server="a",kube_stall_cause="storage"}', values: 0x4 1x30}
       - {series: 'kube_stall_duration_seconds_bucket{kube_stall_server="a",kube_stall_cause="storage",le="5"}', values: 0x35}
-      - {series: 'kube_lease_verdicts_total{kube_stall_server="b",kube_lease_purpose="leader_election",kube_lease_verdict="delayed"}', values: 0x4 2x30}
       - {series: 'kube_stall_duration_seconds_count{kube_stall_server="b",kube_stall_cause="storage"}', values: 0x4 1x30}
       - {series: 'kube_stall_duration_seconds_bucket{kube_stall_server="b",kube_stall_cause="storage",le="5.0"}', values: 0x4 1x30}
     alert_rule_test:
@@ -15,10 +14,10 @@ tests:
       - eval_time: 6m
         alertname: KubeLeaseLikelyLost
         exp_alerts:
-          - exp_labels: {severity: critical, kube_stall_server: a, kube_lease_purpose: leader_election}
+          - exp_labels: {severity: warning, k8s_cluster_name: prod, kube_namespace_name: shop, kube_lease_name: leader, kube_incident_cause: storage}
             exp_annotations:
-              summary: A leader_election lease was likely lost on a.
-              description: The kube.lease.at_risk event and the "API server stall" span name the lease. A standby looks the same as a holder.
+              summary: "shop/leader was lost, or likely lost. Likely cause: storage."
+              runbook_url: https://github.com/klogtrace/klogtrace/blob/main/docs/problems.md#storage
       - {eval_time: 20m, alertname: KubeLeaseLikelyLost}
       - eval_time: 6m
         alertname: KubeAPIServerLongStall
@@ -57,7 +56,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'kube_stall_active{kube_stall_server="a"}', values: 0 1 0}
-      - {series: 'kube_lease_verdicts_total{kube_stall_server="a",kube_lease_purpose="leader_election",kube_lease_verdict="likely_lost"}', values: _ _ 1x30}
+      - {series: 'kube_lease_losses_total{k8s_cluster_name="prod",kube_namespace_name="shop",kube_lease_name="leader",kube_incident_cause="storage"}', values: _ _ 1x30}
     alert_rule_test:
       - eval_time: 1m
         alertname: KubeAPIServerStalled
@@ -66,10 +65,10 @@ tests:
       - eval_time: 2m
         alertname: KubeLeaseLikelyLost
         exp_alerts:
-          - exp_labels: {severity: critical, kube_stall_server: a, kube_lease_purpose: leader_election}
+          - exp_labels: {severity: warning, k8s_cluster_name: prod, kube_namespace_name: shop, kube_lease_name: leader, kube_incident_cause: storage}
             exp_annotations:
-              summary: A leader_election lease was likely lost on a.
-              description: The kube.lease.at_risk event and the "API server stall" span name the lease. A standby looks the same as a holder.
+              summary: "shop/leader was lost, or likely lost. Likely cause: storage."
+              runbook_url: https://github.com/klogtrace/klogtrace/blob/main/docs/problems.md#storage
       - {eval_time: 13m, alertname: KubeLeaseLikelyLost}
 
   - name: a full queue, and a back end that refuses both signals
@@ -158,3 +157,60 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, k8s_cluster_name: a, kube_audit_lacks: reads}
             exp_annotations: {summary: "The audit log has no reads, so a lost lease may pass unseen. Check the audit policy."}
+
+  - name: an incident whose cause and id become known is one alert, also across a restart of the collector
+    interval: 15s
+    input_series:
+      - series: kube_incident_info{instance="a",k8s_cluster_name="prod",kube_incident_slot="1",kube_incident_id="aa",kube_incident_severity="major",kube_incident_cause="unknown",kube_incident_says="unknown"}
+        values: 100x3 stale
+      - series: kube_incident_info{instance="b",k8s_cluster_name="prod",kube_incident_slot="1",kube_incident_id="bb",kube_incident_severity="critical",kube_incident_cause="access",kube_incident_reason="forbidden",kube_incident_says="no role",kube_incident_lost_leases="shop/leader"}
+        values: _x8 200x3 stale
+    alert_rule_test:
+      - eval_time: 105s
+        alertname: KubeControlPlaneIncident
+        exp_alerts:
+          - exp_labels: &page {severity: critical, k8s_cluster_name: prod, kube_incident_slot: "1"}
+            exp_annotations:
+              summary: "A major incident in prod. Likely cause: unknown [unknown]."
+              trace_id: aa
+              runbook_url: https://github.com/klogtrace/klogtrace/blob/main/docs/problems.md#unknown
+      - eval_time: 135s
+        alertname: KubeControlPlaneIncident
+        exp_alerts:
+          - exp_labels: *page
+            exp_annotations:
+              summary: "A critical incident in prod. Likely cause: no role [access/forbidden]. Lost: shop/leader."
+              trace_id: bb
+              runbook_url: https://github.com/klogtrace/klogtrace/blob/main/docs/problems.md#forbidden
+      - {eval_time: 6m, alertname: KubeControlPlaneIncident}
+
+  - name: warnings before a loss, and an analyser that is away
+    interval: 1m
+    input_series:
+      - {series: 'kube_lease_headroom{k8s_cluster_name="prod",kube_namespace_name="shop",kube_lease_name="leader"}', values: 0.8 0.3 0}
+      - {series: 'kube_etcd_slow_syncs_total{kube_etcd_member="rising"}', values: 0x30 1+1x10}
+      - {series: 'kube_etcd_slow_syncs_total{kube_etcd_member="steady"}', values: 0+1x40}
+      - {series: 'otelcol_exporter_send_failed_log_records{instance="a",exporter="otlp_http/analyser"}', values: 0+2x10}
+      - {series: 'otelcol_exporter_send_failed_spans{instance="b",exporter="otlp_http/analyser"}', values: 0+2x10}
+    alert_rule_test:
+      - {eval_time: 0m, alertname: KubeLeaseNearDeadline}
+      - eval_time: 1m
+        alertname: KubeLeaseNearDeadline
+        exp_alerts:
+          - exp_labels: {severity: warning, k8s_cluster_name: prod, kube_namespace_name: shop, kube_lease_name: leader}
+            exp_annotations: {summary: shop/leader had only 30% of its deadline left.}
+      - {eval_time: 2m, alertname: KubeLeaseNearDeadline}
+      - eval_time: 36m
+        alertname: KubeEtcdSlowSyncsRising
+        exp_alerts:
+          - exp_labels: {severity: warning, kube_etcd_member: rising}
+            exp_annotations:
+              summary: etcd on rising has more and more syncs of over 1 s.
+              runbook_url: https://github.com/klogtrace/klogtrace/blob/main/docs/problems.md#etcd_slow_disk
+      - {eval_time: 4m, alertname: KlogtraceAnalyserUnreachable}
+      - eval_time: 8m
+        alertname: KlogtraceAnalyserUnreachable
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Nodes cannot reach the analyser, so an incident would page no one. Their evidence waits in the log files.

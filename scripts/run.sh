@@ -36,7 +36,7 @@ trap - EXIT
 
 awk -F '\t' '$2 == "warn" || $2 == "error" { print $2 ": " $3; failed += $2 == "error" } END { exit failed }' "$own_log" >&2
 count() { sed -n "s/.*Caught up.*\"$1\": \([0-9]*\).*/\1/p" "$own_log"; }
-spans=$(grep -o '"spanId":' "$OUT/traces.jsonl" | wc -l | tr -d ' ')
+spans=$(grep -v kubestallconnector "$OUT/traces.jsonl" | grep -o '"spanId":' | wc -l | tr -d ' ')
 echo "The collector read $(count records) records and $(count blocks) Trace blocks, which gave $spans spans."
 if [ "$spans" -eq 0 ]; then
 	echo "Either no request was slow, or the verbosity is too low: from Kubernetes 1.31, blocks need -v=2 or --vmodule=trace=2. The audit log needs neither."

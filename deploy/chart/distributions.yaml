@@ -1,6 +1,7 @@
 # Where each distribution keeps its logs. What an entry leaves out is as config/jaeger.yaml has it.
 #   logFiles, otherFiles: globs for kube-apiserver, and for etcd, the scheduler and the controller manager
 #   auditPath, seLinuxType, nodeRoles: defaults for the values of those names
+#   capabilities: those that reading its logs takes
 kubeadm: {}
 
 rke2:
@@ -10,6 +11,11 @@ rke2:
 k3s:
   otherFiles: []
   auditPath: /var/lib/rancher/k3s/server/logs/audit.log
+
+# etcd is no pod here. The audit folder is 0700, and belongs to the server's user.
+talos:
+  auditPath: /var/log/audit/kube/kube-apiserver.log
+  capabilities: [DAC_OVERRIDE] # DAC_READ_SEARCH would also open files outside the mounts, by their handles
 
 # The globs name each container, since sidecars and guard pods log beside them.
 openshift:

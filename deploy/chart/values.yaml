@@ -3,10 +3,10 @@
 image: klogtrace
 imagePullSecrets: [] # names of Secrets
 
-distribution: kubeadm # or k3s, rke2, openshift
+distribution: kubeadm # or k3s, rke2, openshift, talos
 clusterName: ""
 auditPath: "" # kube-apiserver's --audit-log-path, if it is not the distribution's usual one
-auditEvents: notable # or all
+auditEvents: brief # or notable, all
 k3sLogPath: /var/log/k3s.log
 
 backend: jaeger # or tempo-loki
@@ -20,9 +20,16 @@ credentials:
   auth: none # basic reads its keys "username" and "password", and bearer its key "token"
   ca: false # true trusts its key "ca.crt"
 
+# One pod that judges the whole cluster. Without it each node is judged alone.
+analyser:
+  enabled: true
+  secret: "" # a Secret whose key "token" the nodes must show; by default the chart makes one
+  nodeSelector: {}
+  tolerations: []
+
 podMonitor:
   enabled: false
-  interval: 5s # a stall can be over in seconds
+  interval: 2s # it adds to the time until an alert fires
   labels: {}
 rules:
   enabled: false

@@ -84,6 +84,14 @@ func TestChartOnARealControlPlane(t *testing.T) {
 		require.NoError(t, err, out)
 		awaitPodsOn(t, "k3s", "kubeadm", "openshift", "openshift-old", "rke2")
 
+		token := func() string {
+			return kubectl(t, "get", "secret/klogtrace-analyser", "--output=jsonpath={.data.token}")
+		}
+		installed := token()
+		out, err = helm(t, []string{"upgrade", "--kubeconfig=" + cluster.kubeconfig, "--reuse-values"})
+		require.NoError(t, err, out)
+		assert.Equal(t, installed, token(), "an upgrade keeps the token")
+
 		account := kubectl(t, "get", "daemonset/klogtrace", "--output=jsonpath={.spec.template.spec.serviceAccountName}")
 		review := logtest.WriteFile(t, "review.yaml", `apiVersion: authorization.k8s.io/v1
 kind: SubjectAccessReview

@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"encoding/base64"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,20 +45,36 @@ func (k *kubelet) rooted(text string) string {
 	return containerPath.ReplaceAllString(text, "${1}"+k.container+"${2}")
 }
 
+// run starts the node's pod, and before it the analyser's, whose findings' metrics then stand for the node's.
 func (k *kubelet) run(t *testing.T, chart rendered) *process.Process {
 	t.Helper()
-	for _, name := range []string{"jaeger.yaml", "tempo-loki.yaml"} {
+	deployment, hasAnalyser := chart.objects["Deployment"]
+	if !hasAnalyser {
+		return k.runPod(t, chart, chart.pod())
+	}
+	worker, port := newKubelet(t), process.FreePort(t)
+	worker.secret = k.secret
+	worker.runPod(t, chart, deployment.Get("spec.template.spec"), "ANALYSER_PORT="+port)
+	p := k.runPod(t, chart, chart.pod(), "ANALYSER_URL=http://127.0.0.1:"+port)
+	k.ports.StallMetrics = worker.ports.StallMetrics
+	return p
+}
+
+func (k *kubelet) runPod(t *testing.T, chart rendered, pod gjson.Result, network ...string) *process.Process {
+	t.Helper()
+	for _, name := range []string{"jaeger.yaml", "tempo-loki.yaml", "analyser.yaml", "to-analyser.yaml"} {
 		writeUnder(t, k.container, "/etc/klogtrace/"+name, k.rooted(repositoryText(t, "config/"+name)))
 	}
-	for _, mount := range chart.container().Get("volumeMounts").Array() {
-		k.mount(t, chart, mount)
+	container := pod.Get("containers.0")
+	for _, mount := range container.Get("volumeMounts").Array() {
+		k.mount(t, chart, pod.Get(`volumes.#(name==`+mount.Get("name").Raw+`)`), filepath.Join(k.container, mount.Get("mountPath").Str))
 	}
 
 	var args, env []string
-	for _, arg := range chart.container().Get("args").Array() {
+	for _, arg := range container.Get("args").Array() {
 		args = append(args, k.rooted(arg.Str))
 	}
-	for _, variable := range chart.container().Get("env").Array() {
+	for _, variable := range container.Get("env").Array() {
 		value := k.rooted(variable.Get("value").Str)
 		if variable.Get("valueFrom.fieldRef.fieldPath").Str == "spec.nodeName" {
 			value = chartNodeName
@@ -65,17 +83,15 @@ func (k *kubelet) run(t *testing.T, chart rendered) *process.Process {
 	}
 	// With no network of its own, it gets free ports on the loopback.
 	k.ports = process.NodePorts(t)
-	env = append(env, k.ports.Env...)
+	env = slices.Concat(env, k.ports.Env, network)
 
 	p := process.Start(t, env, process.Built(t, "bin/otelcol-klogtrace"), args...)
 	p.AwaitLog("Everything is ready")
 	return p
 }
 
-func (k *kubelet) mount(t *testing.T, chart rendered, mount gjson.Result) {
+func (k *kubelet) mount(t *testing.T, chart rendered, volume gjson.Result, target string) {
 	t.Helper()
-	target := filepath.Join(k.container, mount.Get("mountPath").Str)
-	volume := chart.pod().Get(`volumes.#(name==` + mount.Get("name").Raw + `)`)
 	switch {
 	case volume.Get("configMap").Exists():
 		configMap := chart.objects["ConfigMap"]
@@ -83,6 +99,12 @@ func (k *kubelet) mount(t *testing.T, chart rendered, mount gjson.Result) {
 		for name, text := range configMap.Get("data").Map() {
 			writeUnder(t, target, name, k.rooted(text.Str))
 		}
+	case volume.Get("emptyDir").Exists():
+		require.NoError(t, os.MkdirAll(target, 0o750))
+	case volume.Get("secret.secretName").Str == "klogtrace-analyser":
+		token, err := base64.StdEncoding.DecodeString(chart.objects["Secret"].Get("data.token").Str)
+		require.NoError(t, err)
+		writeUnder(t, target, volume.Get("secret.items.0.path").Str, string(token))
 	case volume.Get("secret").Exists():
 		require.Equal(t, "backend", volume.Get("secret.secretName").Str)
 		for _, item := range volume.Get("secret.items").Array() {

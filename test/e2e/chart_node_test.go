@@ -45,6 +45,10 @@ var nodeLayouts = map[string]nodeLayout{
 		pods: kubeSystemPods, audit: "/var/lib/rancher/rke2/server/logs/audit.log",
 		others: []string{"/var/log/pods/kube-system_kube-proxy-cp-1_1f/kube-proxy/0.log"},
 	},
+	"talos": {
+		pods:  map[string]string{"kube-apiserver": kubeSystemPods["kube-apiserver"], "kube-scheduler": kubeSystemPods["kube-scheduler"]},
+		audit: "/var/log/audit/kube/kube-apiserver.log",
+	},
 	"k3s": {
 		audit:  "/var/lib/rancher/k3s/server/logs/audit.log",
 		others: []string{"/var/log/k3s-agent.log", "/var/log/syslog", "/var/log/pods/kube-system_etcd-backup-x7k2p_1f/backup/0.log"},
@@ -89,7 +93,7 @@ func (l nodeLayout) fill(t *testing.T, host, cluster string) (want []map[string]
 		writeUnder(t, host, path, logtest.Line(0, "stray line in %s", path))
 	}
 	writeUnder(t, host, l.audit, labLog(t, "audit"))
-	expect(map[string]string{"service.name": "kube-apiserver", "service.instance.id": chartNodeName + "/audit.log"})
+	expect(map[string]string{"service.name": "kube-apiserver", "service.instance.id": chartNodeName + "/" + filepath.Base(l.audit)})
 
 	if l.pods == nil {
 		// The scheduler's lines come first, and must not give the whole log their name.
@@ -192,7 +196,7 @@ func TestChartTakesCredentialsFromASecret(t *testing.T) {
 			writeUnder(t, k.host, "/var/log/k3s.log", labLog(t, "kube-apiserver"))
 			chart := renderChart(t, fromTheBeginning, urlsOf(secure.URL),
 				fmt.Sprintf("{distribution: k3s, backend: %s, tenant: team, credentials: {secret: backend, auth: %s, ca: true}}", c.backend, c.auth))
-			require.NotContains(t, chart.objects, "Secret")
+			require.Equal(t, "klogtrace-analyser", chart.objects["Secret"].Get("metadata.name").Str, "the back end's credentials are in no object")
 			k.run(t, chart)
 			process.Await(t, "data over TLS", func() bool {
 				got := backend.Output()

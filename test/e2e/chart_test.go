@@ -82,7 +82,7 @@ func repositoryText(t *testing.T, path string) string {
 
 func TestChartGivesThePlainManifest(t *testing.T) {
 	plain := parseManifest(t, repositoryText(t, "deploy/daemonset.yaml"))
-	assert.Equal(t, renderChart(t).objects, plain.objects, "run make generate")
+	assert.Equal(t, renderChart(t, "analyser: {enabled: false}").objects, plain.objects, "run make generate")
 
 	released := parseManifest(t, repositoryText(t, "test/e2e/testdata/released-daemonset.yaml"))
 	for _, path := range []string{`volumes.#(name=="state")`, `containers.0.volumeMounts.#(name=="state")`, "containers.0.args.0", "containers.0.securityContext"} {
@@ -102,11 +102,14 @@ func TestChartScrapesBothPorts(t *testing.T) {
 	chart := renderChart(t, "podMonitor: {enabled: true, labels: {release: mine}}")
 	monitor := chart.objects["PodMonitor"]
 	assert.Equal(t, "mine", monitor.Get("metadata.labels.release").Str)
-	assert.JSONEq(t, chart.objects["DaemonSet"].Get("spec.template.metadata.labels").Raw, monitor.Get("spec.selector.matchLabels").Raw)
+	for _, kind := range []string{"DaemonSet", "Deployment"} {
+		name := chart.objects[kind].Get(`spec.template.metadata.labels.app\.kubernetes\.io/name`).Raw
+		assert.Contains(t, monitor.Get("spec.selector.matchExpressions.0.values").Raw, name)
+	}
 	var ports []int64
 	for _, endpoint := range monitor.Get("spec.podMetricsEndpoints").Array() {
 		ports = append(ports, chart.container().Get(`ports.#(name==`+endpoint.Get("port").Raw+`).containerPort`).Int())
-		assert.Equal(t, "5s", endpoint.Get("interval").Str)
+		assert.Equal(t, "2s", endpoint.Get("interval").Str)
 	}
 	assert.Equal(t, []int64{8889, 8888}, ports)
 }
@@ -119,12 +122,26 @@ func TestChartPassesValuesToThePod(t *testing.T) {
 		{"resources: {limits: {cpu: 2}}", "containers.0.resources.limits", `{"cpu":2,"memory":"261Mi"}`},
 		{"tolerations: [{key: mine, operator: Exists}]", "tolerations.#.key", `["mine"]`},
 		{"nodeRoles: [etcd]", "affinity.nodeAffinity.*.nodeSelectorTerms.#.matchExpressions.0.key", `["node-role.kubernetes.io/etcd"]`},
+		{"distribution: talos", "containers.0.securityContext.capabilities.add", `["DAC_OVERRIDE"]`},
+		{"analyser: {secret: mine}", `volumes.#(name=="token").secret.secretName`, "mine"},
+		{"analyser: null", "containers.0.args.2", "--config=/etc/klogtrace/to-analyser.yaml"}, // as --reuse-values leaves those of 0.2
 		{"distribution: openshift", "containers.0.securityContext.seLinuxOptions.type", "spc_t"},
 		{"{distribution: rke2, seLinuxType: mine_t}", "containers.0.securityContext.seLinuxOptions.type", "mine_t"},
-		{"{distribution: k3s, auditPath: /var/log/audit.log}", "containers.0.volumeMounts.#.name", `["logs","state","config"]`},
+		{"{distribution: k3s, auditPath: /var/log/audit.log}", "containers.0.volumeMounts.#.name", `["logs","state","config","token"]`},
 	} {
 		assert.Equal(t, c.want, renderChart(t, c.values).pod().Get(c.path).String(), c.values)
 	}
+}
+
+func TestChartLetsOnlyItsOwnPodsSendToTheAnalyser(t *testing.T) {
+	chart := renderChart(t)
+	labelsOf := func(kind string) string { return chart.objects[kind].Get("spec.template.metadata.labels").Raw }
+	policy := chart.objects["NetworkPolicy"].Get("spec")
+	assert.JSONEq(t, labelsOf("Deployment"), policy.Get("podSelector.matchLabels").Raw)
+	assert.JSONEq(t, labelsOf("Deployment"), chart.objects["Service"].Get("spec.selector").Raw)
+	assert.JSONEq(t, `[[{"podSelector":{"matchLabels":`+labelsOf("DaemonSet")+`}}]]`, policy.Get(`ingress.#(ports.#(port==4320))#.from`).Raw)
+	assert.NotEqual(t, chart.objects["Secret"].Get("data.token").Str, renderChart(t).objects["Secret"].Get("data.token").Str)
+	assert.NotContains(t, renderChart(t, "analyser: {secret: mine}").objects, "Secret")
 }
 
 func TestChartReplacesPodsWhenTheirConfigurationChanges(t *testing.T) {
@@ -137,7 +154,7 @@ func TestChartReplacesPodsWhenTheirConfigurationChanges(t *testing.T) {
 
 func TestChartNamesAWrongValue(t *testing.T) {
 	for values, want := range map[string]string{
-		"distribution: eks":                     "'/distribution': value must be one of 'kubeadm', 'k3s', 'rke2', 'openshift'",
+		"distribution: eks":                     "'/distribution': value must be one of 'kubeadm', 'k3s', 'rke2', 'openshift', 'talos'",
 		"backend: tempo":                        "'/backend': value must be one of 'jaeger', 'tempo-loki'",
 		"clustername: a":                        "'clustername' not allowed",
 		"urls: {jaeger: 'jaeger:4318'}":         "'/urls/jaeger'",

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -21,7 +22,13 @@ import (
 type controlPlane struct {
 	etcd, apiserver      *process.Process
 	kubeconfig, auditLog string
+	token                string
+	// shared are the flags that all its servers have, and own those of this one.
+	shared, own []string
 }
+
+// schedulersToken, after the admin's, is that of system:kube-scheduler.
+const schedulersToken = "-scheduler"
 
 func condaProgram(t *testing.T, name string) string {
 	t.Helper()
@@ -32,40 +39,60 @@ func serviceAccountKey(t *testing.T) string {
 	t.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	require.NoError(t, err)
+	return writeKey(t, key)
+}
+
+func writeKey(t *testing.T, key *ecdsa.PrivateKey) string {
+	t.Helper()
 	der, err := x509.MarshalECPrivateKey(key)
 	require.NoError(t, err)
-	return logtest.WriteFile(t, "sa.key", string(pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der})))
+	return logtest.WriteFile(t, "private.key", string(pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der})))
 }
 
 func startControlPlane(t *testing.T, flags ...string) *controlPlane {
 	t.Helper()
-	dir, token, key, port := t.TempDir(), rand.Text(), serviceAccountKey(t), process.FreePort(t)
+	token, key := rand.Text(), serviceAccountKey(t)
 	client, peer := "http://127.0.0.1:"+process.FreePort(t), "http://127.0.0.1:"+process.FreePort(t)
-	c := &controlPlane{auditLog: filepath.Join(dir, "audit.log")}
+	c := controlPlane{token: token}
 	c.etcd = process.Start(t, nil, condaProgram(t, "etcd"), "--listen-client-urls="+client, "--advertise-client-urls="+client,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
-	c.apiserver = process.Start(t, []string{"TZ=UTC"}, condaProgram(t, "kube-apiserver"), append([]string{
-		"--etcd-servers=" + client, "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port=" + port,
-		"--endpoint-reconciler-type=none", "--cert-dir=" + dir, "--authorization-mode=RBAC", "--service-cluster-ip-range=10.96.0.0/24",
-		"--token-auth-file=" + logtest.WriteFile(t, "tokens.csv", token+",test,1,system:masters\n"),
+	c.shared = append([]string{
+		"--etcd-servers=" + client, "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1",
+		"--endpoint-reconciler-type=none", "--authorization-mode=RBAC", "--service-cluster-ip-range=10.96.0.0/24",
+		"--token-auth-file=" + logtest.WriteFile(t, "tokens.csv", token+",test,1,system:masters\n"+token+schedulersToken+",system:kube-scheduler,2\n"),
 		"--service-account-key-file=" + key, "--service-account-signing-key-file=" + key, "--service-account-issuer=test",
-		"--audit-log-path=" + c.auditLog, "--audit-policy-file=" + logtest.WriteFile(t, "policy.yaml",
+		"--audit-policy-file=" + logtest.WriteFile(t, "policy.yaml",
 			"apiVersion: audit.k8s.io/v1\nkind: Policy\nomitStages: [RequestReceived]\nrules: [{level: Metadata}]"),
-	}, flags...)...)
+	}, flags...)
+	return c.another(t)
+}
+
+// another starts one more server on the same etcd.
+func (c *controlPlane) another(t *testing.T) *controlPlane {
+	t.Helper()
+	c = new(*c)
+	dir, port := t.TempDir(), process.FreePort(t)
+	c.auditLog = filepath.Join(dir, "audit.log")
+	c.own = []string{"--secure-port=" + port, "--cert-dir=" + dir, "--audit-log-path=" + c.auditLog}
 	c.kubeconfig = logtest.WriteFile(t, "kubeconfig", fmt.Sprintf(`apiVersion: v1
 kind: Config
 current-context: test
 contexts: [{name: test, context: {cluster: test, user: test}}]
 clusters: [{name: test, cluster: {server: "https://127.0.0.1:%s", certificate-authority: %q}}]
 users: [{name: test, user: {token: %s}}]
-`, port, filepath.Join(dir, "apiserver.crt"), token))
+`, port, filepath.Join(dir, "apiserver.crt"), c.token))
+	c.startServer(t)
+	return c
+}
 
+func (c *controlPlane) startServer(t *testing.T) {
+	t.Helper()
+	c.apiserver = process.Start(t, []string{"TZ=UTC"}, condaProgram(t, "kube-apiserver"), slices.Concat(c.own, c.shared)...)
 	process.Await(t, "kube-apiserver to be ready", func() bool {
 		require.False(t, c.apiserver.Exited())
 		_, err := c.kubectl(t, "get", "--raw=/readyz")
 		return err == nil
 	})
-	return c
 }
 
 func (c *controlPlane) kubectl(t *testing.T, args ...string) (string, error) {

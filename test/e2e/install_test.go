@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -30,7 +31,9 @@ func TestFromAFreshClone(t *testing.T) {
 		samples, err := filepath.Glob(logtest.Path(t, "samples/*.txt"))
 		require.NoError(t, err)
 		process.Run(t, dir, nil, filepath.Join(installed, "klogtrace"), append([]string{"convert", "--out", "converted"}, samples...)...)
-		lost, repeated := logtest.Compare(logtest.ReadFolder(t, filepath.Join(dir, "converted")), logtest.ReadFolder(t, filepath.Join(clone, "klogtrace-out")))
+		converted, collected := logtest.ReadFolder(t, filepath.Join(dir, "converted")), logtest.ReadFolder(t, filepath.Join(clone, "klogtrace-out"))
+		assert.NotEmpty(t, collected.Incidents)
+		lost, repeated := logtest.Compare(converted, collected)
 		assert.Empty(t, lost)
 		assert.Zero(t, repeated)
 	})
@@ -46,7 +49,7 @@ func TestFromAFreshClone(t *testing.T) {
 		process.Run(t, mine, nil, process.Built(t, ".tools/builder"), "--config", "manifest.yaml")
 
 		listed := process.Run(t, mine, nil, filepath.Join(mine, "build", "my-collector"), "components")
-		for _, component := range []string{"kube_apiserver_log", "kube_request"} {
+		for _, component := range []string{"kube_apiserver_log", "kube_request", "klog", "kube_stall"} {
 			assert.Contains(t, listed, "name: "+component)
 		}
 	})
@@ -58,7 +61,7 @@ func TestEveryConfigurationIsValid(t *testing.T) {
 	require.NotEmpty(t, configs)
 	for _, config := range configs {
 		args := []string{"validate", "--config", config}
-		if filepath.Base(config) == "secure.yaml" {
+		if name := filepath.Base(config); name == "secure.yaml" || strings.HasSuffix(name, "analyser.yaml") {
 			args = []string{"validate", "--config", process.Built(t, "config/tempo-loki.yaml"), "--config", config}
 		}
 		process.Run(t, t.TempDir(), []string{"LOG=a.log", "OUT=.", "BACKEND_USER=a", "BACKEND_PASSWORD=b"}, process.Built(t, "bin/otelcol-klogtrace"), args...)

@@ -8,30 +8,31 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
 	"github.com/klogtrace/klogtrace/internal/logtest"
 	"github.com/klogtrace/klogtrace/test/internal/process"
 )
 
-// prometheus is a real one, which scrapes a node each second and has the shipped rules.
+// prometheus is a real one, which scrapes nodes each second and has the shipped rules.
 type prometheus struct {
 	t       *testing.T
 	address string
 }
 
-func startPrometheus(t *testing.T, n *process.Node) prometheus {
+func startPrometheus(t *testing.T, nodes ...*process.Node) prometheus {
 	t.Helper()
 	host := strings.NewReplacer("http://", "", "/metrics", "").Replace
+	var targets []string
+	for _, n := range nodes {
+		targets = append(targets, host(n.StallMetrics), host(n.OwnMetrics))
+	}
 	config := logtest.WriteFile(t, "prometheus.yaml", fmt.Sprintf(
-		"global: {scrape_interval: 1s, evaluation_interval: 1s}\nrule_files: [%q]\nscrape_configs: [{job_name: klogtrace, static_configs: [{targets: [%q, %q]}]}]\n",
-		process.Built(t, "deploy/alerts.yaml"), host(n.StallMetrics), host(n.OwnMetrics)))
+		"global: {scrape_interval: 1s, evaluation_interval: 1s}\nrule_files: [%q]\nscrape_configs: [{job_name: klogtrace, static_configs: [{targets: %s}]}]\n",
+		process.Built(t, "deploy/alerts.yaml"), logtest.JSON(targets)))
 	address := "127.0.0.1:" + process.FreePort(t)
 	process.Start(t, nil, "prometheus", "--config.file="+config, "--storage.tsdb.path="+t.TempDir(), "--web.listen-address="+address).AwaitLog("Server is ready")
 	return prometheus{t, "http://" + address}
@@ -44,32 +45,6 @@ func (p prometheus) has(query string) bool {
 func (p prometheus) await(query string) {
 	p.t.Helper()
 	process.Await(p.t, query, func() bool { return p.has(query) })
-}
-
-func TestPrometheusSeesAStallWhileItGoesOn(t *testing.T) {
-	cluster := startControlPlane(t)
-	scheduler := cluster.startScheduler(t, "kube-scheduler")
-	collector := process.NewNode(t, "jaeger.yaml", cluster.apiserver.LogPath, "AUDIT_FILES="+cluster.auditLog, "JAEGER_URL="+logtest.NewBackend(t, nil).URL, "NODE_NAME=node1")
-	collector.Start(t)
-	p := startPrometheus(t, collector)
-	p.await(`kube_stall_active{kube_stall_server="node1"} == 0`)
-	p.await(`kube_incidents_total{kube_incident_severity="critical"} == 0`)
-	require.False(t, p.has(`ALERTS{alertstate="firing"}`))
-
-	stalled := time.Now()
-	cluster.etcd.Signal(syscall.SIGSTOP)
-	p.await(`kube_stall_active == 1`)
-	t.Logf("Prometheus had the stall %v after it began", time.Since(stalled).Round(100*time.Millisecond))
-	p.await(`ALERTS{alertname="KubeAPIServerStalled",alertstate="firing"}`)
-	process.Await(t, "the scheduler to lose its lease", scheduler.Exited)
-	cluster.etcd.Signal(syscall.SIGCONT)
-
-	p.await(`kube_stall_active == 0`)
-	p.await(`ALERTS{alertname="KubeLeaseLikelyLost",alertstate="firing"}`)
-	// With one client, the logs may not show where the time went. Any other cause is wrong.
-	p.await(`sum(kube_incidents_total{kube_incident_severity="critical",kube_incident_cause=~"storage|unknown"}) == 1`)
-	assert.True(t, p.has(`count(kube_stall_active) == 1`), "a server's two logs are one server's")
-	p.awaitDashboard("node1")
 }
 
 // awaitServers returns once an exporter has series of these servers, in order of name, and of no other.
@@ -93,7 +68,10 @@ func TestAServerHasOneNameThoughItsAuditLogComesFirst(t *testing.T) {
 	awaitServers(t, collector.StallMetrics, "node1")
 
 	logtest.Append(t, podLog, logtest.CRI(16<<10)(logtest.Line(0, "a line")))
-	awaitServers(t, collector.StallMetrics, "kube-apiserver-node1")
+	process.Await(t, "its own log", func() bool {
+		return strings.Contains(process.Get(t, collector.StallMetrics), `kube_log_kind="apiserver"`)
+	})
+	awaitServers(t, collector.StallMetrics, "node1")
 }
 
 // These rules wait for minutes before they fire, so it is enough that they are pending.

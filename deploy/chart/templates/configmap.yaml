@@ -9,3 +9,9 @@ data:
   user.yaml: |
     {{- toYaml . | nindent 4 }}
   {{- end }}
+  {{- if (include "klogtrace.analyser" . | fromYaml).enabled }}
+  {{- $earlier := mergeOverwrite (include "klogtrace.overlay" . | fromYaml) (deepCopy (.Values.config | default dict)) }}
+  {{- /* A later file replaces a list, so this one has the extensions of all before it. */}}
+  extensions.yaml: |
+    service: {extensions: {{ append (dig "service" "extensions" (list "file_storage" "health_check") $earlier) "bearertokenauth/analyser" | toJson }}}
+  {{- end }}

@@ -6,8 +6,7 @@ metadata:
 spec:
   jobLabel: app.kubernetes.io/name
   selector:
-    matchLabels:
-      {{- include "klogtrace.labels" . | nindent 6 }}
+    matchExpressions: [{key: app.kubernetes.io/name, operator: In, values: [klogtrace, klogtrace-analyser]}]
   podMetricsEndpoints:
     - {port: stall-metrics, interval: {{ .Values.podMonitor.interval }}}
     - {port: own-metrics, interval: {{ .Values.podMonitor.interval }}}

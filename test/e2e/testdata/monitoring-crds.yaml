@@ -24,7 +24,11 @@ spec:
                 selector:
                   type: object
                   properties:
-                    matchLabels: {type: object, additionalProperties: {type: string}}
+                    matchExpressions:
+                      type: array
+                      items:
+                        type: object
+                        properties: {key: {type: string}, operator: {type: string}, values: {type: array, items: {type: string}}}
                 podMetricsEndpoints:
                   type: array
                   items:
