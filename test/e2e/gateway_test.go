@@ -104,7 +104,7 @@ func TestOneGatewayGetsAllOfAClustersWitnesses(t *testing.T) {
 		}
 		return slices.Min(counts) == 0 && slices.Max(counts) >= total && analyser != nil
 	})
-	awaitServers(t, analyser.stallMetrics, "lab/kube-apiserver-cp-1", "lab/kube-apiserver-cp-2")
+	awaitServers(t, analyser.stallMetrics, "lab/cp-1", "lab/cp-2")
 	assert.Equal(t, 2, strings.Count(process.Get(t, analyser.stallMetrics), "\nkube_stall_active{"), "a server's two logs are one server's")
 	analyser.Stop()
 	assert.ElementsMatch(t, want, graveIncidents(analyser.backend.Output()))

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,6 +34,8 @@ func TestFromAFreshClone(t *testing.T) {
 		process.Run(t, dir, nil, filepath.Join(installed, "klogtrace"), append([]string{"convert", "--out", "converted"}, samples...)...)
 		converted, collected := logtest.ReadFolder(t, filepath.Join(dir, "converted")), logtest.ReadFolder(t, filepath.Join(clone, "klogtrace-out"))
 		assert.NotEmpty(t, collected.Incidents)
+		assert.NotEmpty(t, converted.Incidents)
+		collected.Spans = slices.DeleteFunc(collected.Spans, func(s logtest.Span) bool { return s.Name == "API server stall" }) // only the connector makes those
 		lost, repeated := logtest.Compare(converted, collected)
 		assert.Empty(t, lost)
 		assert.Zero(t, repeated)

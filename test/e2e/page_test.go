@@ -107,7 +107,7 @@ func TestReportPageKeepsLogTextAsText(t *testing.T) {
 
 func TestReportPageExplainsAClustersIncident(t *testing.T) {
 	p := openRecording(t)
-	assert.Equal(t, "2026-12-25 17:22 UTC, critical: webhook validate.policy.example.com", evaluate[string](p, "document.title"))
+	assert.Equal(t, "2026-12-25 17:22 UTC, critical: time-outs of webhook validate.policy.example.com", evaluate[string](p, "document.title"))
 	assert.Contains(t, p.text("h1"), "3 leases lost")
 	assert.Less(t, evaluate[float64](p, `document.querySelector("#incident").getBoundingClientRect().bottom`), 900.0, "the answer is on the first screen")
 

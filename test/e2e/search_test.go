@@ -30,8 +30,8 @@ func startComposeJaeger(t *testing.T, overrides ...string) (otlp, query string) 
 
 // searchable is a Jaeger that holds the spans of a log with blocks and of an audit log.
 type searchable struct {
-	query string
-	spans []logtest.Span
+	query            string
+	spans, incidents []logtest.Span
 }
 
 func fillJaeger(t *testing.T, otlp, query string) searchable {
@@ -39,7 +39,8 @@ func fillJaeger(t *testing.T, otlp, query string) searchable {
 	out := t.TempDir()
 	process.Run(t, out, nil, process.Built(t, "bin/klogtrace"), "convert", "--out", out, "--otlp", otlp+"/v1/traces",
 		logtest.Path(t, "samples/etcd-stall-loses-leases.txt"), logtest.Path(t, "lab/v1.33-default/logs/cp-1/audit.log.gz"))
-	return searchable{query, logtest.ReadFolder(t, out).Spans}
+	sent := logtest.ReadFolder(t, out)
+	return searchable{query, sent.Spans, sent.Incidents}
 }
 
 // find returns the ids of the traces that Jaeger finds, at any time, for tags as its search form takes them.
@@ -80,7 +81,8 @@ func TestOurJaegersFindFailedRequests(t *testing.T) {
 			otlp, query := start(t)
 			jaeger := fillJaeger(t, otlp, query)
 			found := jaeger.find(t, "error=true")
-			assert.Equal(t, jaeger.failed(t, "", ""), found)
+			withIncidents := searchable{spans: slices.Concat(jaeger.spans, jaeger.incidents)}
+			assert.Equal(t, withIncidents.failed(t, "", ""), found)
 			assert.Subset(t, found, jaeger.failed(t, "kube.trace.item", "root"))
 			assert.Equal(t, jaeger.failed(t, "kube.trace.item", "audit"), jaeger.find(t, "error=true kube.trace.item=audit"))
 			assert.Less(t, len(found), len(jaeger.find(t, "")), "a slow request that succeeded is not found")
