@@ -20,6 +20,7 @@ fi
 # Times, order, owners and modes are fixed, so that the same commit gives the same bytes.
 # Without git the time is the start of 1980, the earliest that zip can hold.
 epoch=${SOURCE_DATE_EPOCH:-$(git log -1 --format=%ct 2>/dev/null || echo 315532800)}
+home=https://github.com/klogtrace/klogtrace
 export CGO_ENABLED=0 LC_ALL=C TZ=UTC
 
 work=$(mktemp -d)
@@ -65,6 +66,21 @@ if [ -n "$(ls "$work/programs")" ]; then
 	go run -C tools/image -trimpath . -version "$version" -created "$epoch" -programs "$work/programs" -config "$PWD/config" -out "$work/$image"
 	pack "$image" tar
 fi
+
+# krew installs the command as kubectl-klogtrace.
+(
+	cd "$work/out"
+	printf 'apiVersion: krew.googlecontainertools.github.com/v1alpha2\nkind: Plugin\nmetadata: {name: klogtrace}\nspec:\n  version: v%s\n' "$version"
+	printf '  homepage: %s\n  shortDescription: Say what broke a control plane, and why\n  platforms:\n' "$home"
+	for platform in "$@"; do
+		os=${platform%/*}
+		arch=${platform#*/}
+		archive=$(ls "klogtrace_${version}_${os}_$arch".*)
+		printf '    - selector: {matchLabels: {os: %s, arch: %s}}\n      uri: %s/releases/download/v%s/%s\n' "$os" "$arch" "$home" "$version" "$archive"
+		printf '      sha256: "%s"\n      bin: %s\n' "$(sha256sum "$archive" | cut -d ' ' -f 1)" "$(if [ "$os" = windows ]; then echo klogtrace.exe; else echo klogtrace; fi)"
+	done
+) >"$work/krew.yaml"
+mv "$work/krew.yaml" "$work/out/klogtrace_${version}_krew.yaml"
 
 # Only now is the last release replaced, so a build that fails leaves it whole.
 (cd "$work/out" && sha256sum -- * >"$work/checksums.txt")

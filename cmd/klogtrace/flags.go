@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/window"
+	"github.com/klogtrace/klogtrace/internal/incident/lease"
 )
 
 func flagError(name string, err error) error {
@@ -60,4 +62,41 @@ func (f *windowFlags) parse() (w window.Window, err error) {
 		return w, flagError("until", errors.New("is before --since"))
 	}
 	return w, nil
+}
+
+type deadlineFlags struct {
+	flags          *pflag.FlagSet
+	election, node time.Duration
+	byLease        []string
+}
+
+func newDeadlineFlags(command *cobra.Command) *deadlineFlags {
+	f := &deadlineFlags{flags: command.Flags()}
+	f.flags.DurationVar(&f.election, "election-deadline", 0, "how long every leader can go without renewing its lease (default: from its requests, or else 10s)")
+	f.flags.DurationVar(&f.node, "node-deadline", 0, "how long a node can (default: 40s, and 50s from Kubernetes 1.32)")
+	f.flags.StringArrayVar(&f.byLease, "deadline", nil, "one lease's own, as `NAMESPACE/NAME=DURATION` (repeatable)")
+	return f
+}
+
+func (f *deadlineFlags) read(deadlines *lease.Deadlines) error {
+	deadlines.Election, deadlines.Node = f.election, f.node
+	if err := lease.CheckDeadline(deadlines.Election); err != nil && f.flags.Changed("election-deadline") {
+		return flagError("election-deadline", err)
+	}
+	if err := lease.CheckDeadline(deadlines.Node); err != nil && f.flags.Changed("node-deadline") {
+		return flagError("node-deadline", err)
+	}
+	deadlines.ByLease = map[string]time.Duration{}
+	for _, pair := range f.byLease {
+		name, text, _ := strings.Cut(pair, "=")
+		length, err := time.ParseDuration(text)
+		if err != nil {
+			return flagError("deadline", fmt.Errorf("must be NAMESPACE/NAME=DURATION, such as shop/leader=30s, got %q", pair))
+		}
+		if err := lease.CheckLeaseDeadline(name, length); err != nil {
+			return flagError("deadline", err)
+		}
+		deadlines.ByLease[name] = length
+	}
+	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/status"
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
+	"github.com/klogtrace/klogtrace/internal/spool"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
@@ -25,6 +26,10 @@ type input struct {
 	console console
 	command *cobra.Command
 	paths   []string
+
+	// source is nil for a command that gathers nothing. gathered has what it gave.
+	source   *source
+	gathered spool.Spool
 
 	timezone string
 	clock    wallclock.Settings
@@ -57,7 +62,12 @@ func (in *input) check(paths []string) (err error) {
 	if err := wallclock.CheckYear(in.clock.Year); err != nil {
 		return flagError("year", err)
 	}
-	if len(paths) == 0 {
+	if in.source != nil {
+		if err := in.source.check(in.command); err != nil {
+			return err
+		}
+	}
+	if len(paths) == 0 && !in.source.isUsed() {
 		return usageError{errors.New(`name at least one log file, or "-" for standard input`)}
 	}
 	return nil
@@ -66,6 +76,12 @@ func (in *input) check(paths []string) (err error) {
 // open finds the logs, and checks that they can be read before any output is written.
 func (in *input) open() error {
 	var found savedlog.Set
+	if in.source.isUsed() {
+		if _, err := in.source.gather(in.command.Context(), in.console, &in.gathered); err != nil {
+			return err
+		}
+		found.Logs = append(found.Logs, savedlog.Given("gathered", &in.gathered, in.gathered.Len()))
+	}
 	progress := showProgress(in.console, func() string { return fmt.Sprintf("looking for logs: read %d MB", found.Progress.Load()/1e6) })
 	err := found.Open(in.command.Context(), in.paths, in.console.in)
 	progress.stop()
@@ -81,6 +97,7 @@ func (in *input) open() error {
 }
 
 func (in *input) close() {
+	defer in.gathered.Close()
 	for _, log := range in.logs {
 		if err := log.Close(); err != nil {
 			in.console.notice("warning: %v", err)

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -47,8 +48,8 @@ func main() {
 func newRootCommand(c console) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "klogtrace",
-		Short: "klogtrace reads the saved logs of a Kubernetes control plane, in any common wrapper.",
-		Example: `  kubectl cluster-info dump -n kube-system | klogtrace report -
+		Short: "klogtrace says from the logs of a Kubernetes control plane what broke, why, and which leases were lost.",
+		Example: `  klogtrace report --cluster
   klogtrace requests --by client logs/
   klogtrace convert --out otlp apiserver.log`,
 		Version: buildVersion(), SilenceErrors: true, SilenceUsage: true,
@@ -57,7 +58,10 @@ func newRootCommand(c console) *cobra.Command {
 	root.SetOut(c.out)
 	root.SetErr(c.err)
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
-	root.AddCommand(newReportCommand(c), newRequestsCommand(c), newShowCommand(c), newConvertCommand(c))
+	root.AddCommand(newReportCommand(c), newHealthCommand(c), newCollectCommand(c), newRequestsCommand(c), newShowCommand(c), newConvertCommand(c), newSchemaCommand(c))
+	if strings.HasPrefix(filepath.Base(os.Args[0]), "kubectl-") {
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl klogtrace"}
+	}
 	return root
 }
 
@@ -90,8 +94,15 @@ func buildVersion() string {
 	if version != "" {
 		return version
 	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return "(devel)"
 	}
-	return "(devel)"
+	// Go makes a version of a clone's commit only for some builds.
+	for _, setting := range info.Settings {
+		if setting.Key == "vcs.revision" && !strings.HasPrefix(info.Main.Version, "v") {
+			return setting.Value
+		}
+	}
+	return cmp.Or(info.Main.Version, "(devel)")
 }

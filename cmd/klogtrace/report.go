@@ -6,15 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/report"
 	"github.com/klogtrace/klogtrace/internal/incident/explain"
-	"github.com/klogtrace/klogtrace/internal/incident/lease"
 )
 
 var reportFormats = map[string]func(*report.Report, io.Writer) error{
@@ -24,12 +20,14 @@ var reportFormats = map[string]func(*report.Report, io.Writer) error{
 
 func newReportCommand(c console) *cobra.Command {
 	command := &cobra.Command{
-		Use:   "report [flags] PATH...",
+		Use:   "report [flags] [PATH...]",
 		Short: "Say what broke, why, and which leases were lost",
 		Long: `Say what broke in a control plane, why, and which leases were lost.
 Give it any of the logs of kube-apiserver, its audit log, etcd and the controllers.
 ` + pathHelp,
-		Example: `  klogtrace report logs/               # with cp-1/audit.log, cp-1/etcd.log, cp-2/...
+		Example: `  klogtrace report --cluster
+  klogtrace report --cluster --lease shop/leader   # why does it keep restarting?
+  klogtrace report logs/                           # with cp-1/audit.log, cp-1/etcd.log, cp-2/...
   journalctl -u k3s --since today | klogtrace report -
 
   # One page to send to a vendor
@@ -43,15 +41,23 @@ Give it any of the logs of kube-apiserver, its audit log, etcd and the controlle
 	failOn := newChoice(command, "fail-on", "", "exit 3 for %s, where an incident is major or worse, and whenever the input could hide one", "incident", "lost-lease")
 	var options report.Options
 	flags.BoolVar(&options.Redact, "redact", false, "give pseudonyms to names, addresses and paths, and leave out other text that could hold one")
-	flags.DurationVar(&options.Deadlines.Election, "election-deadline", 0, "how long every leader can go without renewing its lease (default: from its requests, or else 10s)")
-	flags.DurationVar(&options.Deadlines.Node, "node-deadline", 0, "how long a node can (default: 40s, and 50s from Kubernetes 1.32)")
-	byLease := flags.StringArray("deadline", nil, "one lease's own, as `NAMESPACE/NAME=DURATION` (repeatable)")
+	flags.BoolVar(&options.Brief, "brief", false, "leave out the quoted lines, and each server's own view")
+	flags.StringVar(&options.Lease, "lease", "", "tell only of the lease `[NAMESPACE/]NAME`: each loss with its cause, and what to do about them")
+	from, deadlines := newLiveSource(in), newDeadlineFlags(command)
 
 	command.RunE = func(command *cobra.Command, paths []string) (err error) {
 		options.Window, err = shown.parse()
-		options.Detail, options.Brief = format.value == "html", format.value != "json"
-		if err := cmp.Or(in.check(paths), err, format.check(command), failOn.check(command), readDeadlines(flags, &options.Deadlines, *byLease)); err != nil {
+		options.Detail, options.OnlyWorst = format.value == "html", format.value != "json"
+		options.Health = options.Detail
+		from.since = options.Window.Since
+		if options.Lease != "" {
+			from.leases = []string{options.Lease}
+		}
+		if err := cmp.Or(in.check(paths), err, format.check(command), failOn.check(command), deadlines.read(&options.Deadlines)); err != nil {
 			return err
+		}
+		if options.Brief && options.Detail {
+			return flagError("brief", errors.New("is not for the page, which is there to show the lines"))
 		}
 		relaxGCUpTo(analysisMemory)
 		found, readErr := gatherReport(command.Context(), in, options)
@@ -97,24 +103,3 @@ func failure(found *report.Report, failOn string) error {
 	}
 }
 
-func readDeadlines(flags *pflag.FlagSet, deadlines *lease.Deadlines, byLease []string) error {
-	if err := lease.CheckDeadline(deadlines.Election); err != nil && flags.Changed("election-deadline") {
-		return flagError("election-deadline", err)
-	}
-	if err := lease.CheckDeadline(deadlines.Node); err != nil && flags.Changed("node-deadline") {
-		return flagError("node-deadline", err)
-	}
-	deadlines.ByLease = map[string]time.Duration{}
-	for _, pair := range byLease {
-		name, text, _ := strings.Cut(pair, "=")
-		length, err := time.ParseDuration(text)
-		if err != nil {
-			return flagError("deadline", fmt.Errorf("must be NAMESPACE/NAME=DURATION, such as shop/leader=30s, got %q", pair))
-		}
-		if err := lease.CheckLeaseDeadline(name, length); err != nil {
-			return flagError("deadline", err)
-		}
-		deadlines.ByLease[name] = length
-	}
-	return nil
-}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,11 +29,15 @@ func newRequestsCommand(c console) *cobra.Command {
 	flags.StringVar(&filter.Namespace, "namespace", "", "only requests about this `NAMESPACE`")
 	flags.StringVar(&filter.Client, "client", "", "only requests whose client, user, user agent or address holds this `TEXT`")
 	flags.StringVar(&filter.Lease, "lease", "", "only requests for this `[NAMESPACE/]NAME`")
-	flags.BoolVar(&filter.Failed, "failed", false, "only requests that timed out, or got 429 or 5xx")
+	flags.StringVar(&filter.Resource, "resource", "", "only requests for this `RESOURCE`, such as pods or pods/status")
+	flags.BoolVar(&filter.Failed, "failed", false, "only the requests that report counts as failed")
+	verb := newChoice(command, "verb", "", "only requests with this verb: %s", "get", "list", "create", "update", "patch", "delete", "deletecollection")
 
 	command.RunE = func(command *cobra.Command, paths []string) (err error) {
 		filter.Window, err = shown.parse()
-		if err := cmp.Or(in.check(paths), err, format.check(command), by.check(command)); err != nil {
+		verb.value = strings.ToLower(verb.value)
+		filter.Verb = verb.value
+		if err := cmp.Or(in.check(paths), err, format.check(command), by.check(command), verb.check(command)); err != nil {
 			return err
 		}
 		relaxGCUpTo(analysisMemory)

@@ -19,20 +19,20 @@ func newShowCommand(c console) *cobra.Command {
 		Example: `  klogtrace show 633111022 apiserver.log
   klogtrace show 5dcc3b61-28c7-4af1-a966-2e7fd83ad500 logs/`,
 	}
-	in := newInput(c, command)
+	in, format := newInput(c, command), newChoice(command, "format", "text", "write %s to standard output", "text", "json")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return usageError{errors.New("name a request's id, and then at least one log file")}
 		}
-		if err := in.check(args[1:]); err != nil {
+		if err := cmp.Or(in.check(args[1:]), format.check(command)); err != nil {
 			return err
 		}
-		return show(command.Context(), in, args[0])
+		return show(command.Context(), in, args[0], format.value)
 	}
 	return command
 }
 
-func show(ctx context.Context, in *input, id string) error {
+func show(ctx context.Context, in *input, id, format string) error {
 	defer in.close()
 	if err := in.open(); err != nil {
 		return err
@@ -53,6 +53,9 @@ func show(ctx context.Context, in *input, id string) error {
 	}
 	if !finder.Found() {
 		return errors.Join(fmt.Errorf(`no request has the id %q; "klogtrace requests" lists them`, id), readErr)
+	}
+	if format == "json" {
+		return cmp.Or(writeJSON(in.console, finder.All()), readErr)
 	}
 	return cmp.Or(finder.Write(in.console.out), readErr)
 }

@@ -60,7 +60,9 @@ func (c *cluster) take(item order.Item, now time.Time) {
 		c.detector.Servers.Add(item.Run, now)
 	default:
 		c.book.AddRun(item.Run, now)
-		call(c.options.Run, item.Run)
+		if c.options.Run != nil {
+			c.options.Run(item.Run, c.rules.Deadline(item.Run.Lease, item.Run.End).Length)
+		}
 	}
 }
 

@@ -58,6 +58,7 @@ func (c *cluster) withVerdicts(gaps []*lease.Gap) []*lease.Gap {
 		}
 		if g.IsPlanned() {
 			call(c.options.Planned, explain.Handover(g))
+			call(c.options.Handover, g)
 		} else {
 			call(c.options.Unjudged, g)
 		}

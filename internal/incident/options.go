@@ -4,6 +4,7 @@ package incident
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/klogtrace/klogtrace/internal/incident/detect"
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
@@ -21,6 +22,8 @@ type Options struct {
 	Found func(*explain.Incident)
 	// Planned receives each piece of work that was done in order.
 	Planned func(explain.Step)
+	// Handover receives the gap of each that was one of a lease.
+	Handover func(*lease.Gap)
 	// Standing receives each known error that kept coming, and touched only bystanders. One that goes on can come in parts.
 	Standing func(explain.Standing)
 	// Unjudged receives each gap in which a lease may have been lost, once no verdict on it can come.
@@ -31,7 +34,8 @@ type Options struct {
 	// These receive the evidence in order. Request gets each that was slow or failed, once all its sights are joined.
 	Request func(*evidence.Request)
 	Sign    func(*evidence.Sign)
-	Run     func(*evidence.Run)
+	// Run gets its lease's deadline too.
+	Run func(run *evidence.Run, deadline time.Duration)
 }
 
 func call[T any](callback func(T), value T) {

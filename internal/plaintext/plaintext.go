@@ -64,3 +64,26 @@ func Clip(s string, n int) string {
 	}
 	return s[:n]
 }
+
+// Fold returns a line that is safe for a terminal, broken between words and ended.
+func Fold(indent, text string, most int) string {
+	var out strings.Builder
+	width := 0
+	for word := range strings.SplitSeq(Line(text), " ") {
+		word = Shorten(word, most-len(indent))
+		n := utf8.RuneCountInString(word)
+		switch {
+		case width == 0:
+			width, _ = out.WriteString(indent)
+		case width+1+n > most:
+			out.WriteByte('\n')
+			width, _ = out.WriteString(indent + "  ")
+		default:
+			out.WriteByte(' ')
+			width++
+		}
+		out.WriteString(word)
+		width += n
+	}
+	return out.String() + "\n"
+}

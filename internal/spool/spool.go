@@ -46,6 +46,33 @@ func (s *Spool) Add(text []byte) Part {
 	return p
 }
 
+// Write is Add for an io.Writer.
+func (s *Spool) Write(text []byte) (int, error) {
+	s.Add(text)
+	return len(text), s.err
+}
+
+// Len counts the bytes that it has.
+func (s *Spool) Len() int64 {
+	return s.written + int64(len(s.tail))
+}
+
+// ReadAt reads across parts.
+func (s *Spool) ReadAt(p []byte, offset int64) (n int, err error) {
+	if offset < s.written {
+		if n, err = s.file.ReadAt(p[:min(int64(len(p)), s.written-offset)], offset); err != nil {
+			return n, err
+		}
+	}
+	if from := offset + int64(n) - s.written; from >= 0 && from < int64(len(s.tail)) {
+		n += copy(p[n:], s.tail[from:])
+	}
+	if n < len(p) {
+		return n, io.EOF
+	}
+	return n, nil
+}
+
 func (s *Spool) writeTail() error {
 	if s.file == nil {
 		file, err := os.CreateTemp("", "klogtrace-*")

@@ -6,6 +6,7 @@ import (
 	"debug/pe"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -87,9 +88,24 @@ func TestRelease(t *testing.T) {
 		t.Run(image, func(t *testing.T) { r.checkImage(t, ociLayout(r.unpack(t, image)), linux) })
 	}
 
+	names = append(names, "klogtrace_"+r.version+"_krew.yaml")
+	r.checkKrew(t, names[len(names)-1])
+
 	assert.ElementsMatch(t, append(names, "checksums.txt"), filesUnder(t, r.dir))
 	checked := process.Run(t, r.dir, []string{"LC_ALL=C"}, "sha256sum", "--check", "--strict", "checksums.txt")
 	assert.ElementsMatch(t, names, strings.Fields(strings.ReplaceAll(checked, ": OK", "")))
+}
+
+func (r release) checkKrew(t *testing.T, name string) {
+	t.Helper()
+	platforms := yamlDocuments(t, string(contentOf(t, filepath.Join(r.dir, name))))[0].Get("spec.platforms").Array()
+	require.Len(t, platforms, len(r.platforms))
+	for n, platform := range platforms {
+		archive := r.archive("klogtrace", r.platforms[n])
+		assert.Equal(t, archive, path.Base(platform.Get("uri").Str))
+		assert.Contains(t, string(contentOf(t, filepath.Join(r.dir, "checksums.txt"))), platform.Get("sha256").Str+"  "+archive)
+		assert.FileExists(t, filepath.Join(r.unpack(t, archive), platform.Get("bin").Str))
+	}
 }
 
 func (r release) checkArchive(t *testing.T, program, platform string) {

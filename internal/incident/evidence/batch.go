@@ -35,6 +35,8 @@ type Batch struct {
 	Errors []ErrorLine
 	// Ordinary are the requests that say nothing of the cluster's health. The analysis ignores them.
 	Ordinary []*Request
+	// MildApplies are the requests that took etcd under a second, and that it still logged. It ignores those too.
+	MildApplies []Period
 }
 
 // ErrorLine is one, with the place in the program's source that printed it.

@@ -210,6 +210,20 @@ func (r *Request) IsUnexplained() bool {
 	return r.Phase() == Unknown && r.IsSlow() && !r.IsList() && (r.Failure == "" || r.Abandoned)
 }
 
+var verbByMethod = map[string]string{http.MethodGet: "get", http.MethodPost: "create", http.MethodPut: "update", http.MethodPatch: "patch", http.MethodDelete: "delete"}
+
+// Verb is as RBAC and the audit log have it, which is the same for every witness.
+func (r *Request) Verb() string {
+	switch {
+	case r.IsList():
+		return "list"
+	case r.DeletesMany() && r.Target.Resource != "":
+		return "deletecollection"
+	default:
+		return cmp.Or(verbByMethod[r.Method], Unknown)
+	}
+}
+
 // Resource is the request's resource, or a word for having none.
 func (r *Request) Resource() string {
 	if r.Target.Resource == "" && r.IsInternal() {

@@ -51,6 +51,8 @@ type Run struct {
 	Gap         time.Duration
 	First, Last Line
 	Count       int
+	// Longest is the longest pause in it.
+	Longest Period
 
 	Lease   apipath.Target
 	Client  Client
@@ -64,6 +66,7 @@ type Run struct {
 // Shift corrects the run's times.
 func (r *Run) Shift(by time.Duration) {
 	r.Period = r.Shifted(by)
+	r.Longest = r.Longest.Shifted(by)
 	r.First.shift(by)
 	r.Last.shift(by)
 	for i, at := range r.Latest {

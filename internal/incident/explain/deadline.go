@@ -65,7 +65,12 @@ func adviseOnDeadline(rescues []rescue) []string {
 	for _, r := range rescues {
 		longest = max(longest, r.deadline)
 	}
-	names, deadline := plaintext.Some(pick.Names(rescues, func(r rescue) string { return r.lease }), 2), longest.Seconds()
-	return []string{fmt.Sprintf("A renew deadline of %.0fs would have kept %s: --leader-elect-renew-deadline=%.0fs --leader-elect-lease-duration=%.0fs. Failover then takes longer.",
-		deadline, names, deadline, math.Ceil(deadline*1.5))}
+	return []string{AdviseDeadline(plaintext.Some(pick.Names(rescues, func(r rescue) string { return r.lease }), 2), longest)}
+}
+
+// AdviseDeadline gives the flags that would have kept those leases.
+func AdviseDeadline(names string, needed time.Duration) string {
+	deadline := needed.Seconds()
+	return fmt.Sprintf("A renew deadline of %.0fs would have kept %s: --leader-elect-renew-deadline=%.0fs --leader-elect-lease-duration=%.0fs. Failover then takes longer.",
+		deadline, names, deadline, math.Ceil(deadline*1.5))
 }

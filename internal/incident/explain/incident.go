@@ -49,6 +49,8 @@ type Incident struct {
 	Chain []Step
 	// Changes are the writes before it that bear on its cause, the likeliest first.
 	Changes []evidence.Change
+	// Rescues has the renew deadline that would have kept a lease, by its name, where one would.
+	Rescues map[string]time.Duration
 	// Links are some of the requests that it hit, failures first.
 	Links []evidence.Link
 	// Overlaps are the other incidents of its time.

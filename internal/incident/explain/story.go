@@ -202,7 +202,10 @@ func (s *Story) Finish() *Incident {
 		i.Cause = crashLoop
 	}
 	i.Severity, i.Symptom, i.Harm = s.severity(), s.symptom(), s.harm()
-	i.Links = s.links()
+	i.Links, i.Rescues = s.links(), map[string]time.Duration{}
+	for _, r := range s.rescues {
+		i.Rescues[r.lease] = max(i.Rescues[r.lease], r.deadline)
+	}
 	i.Advice = slices.Concat(i.Advice, adviseOnDeadline(s.rescues))
 	i.Chain = slices.Concat(i.Chain, stepsOfLosses(i.Lost()), s.recovery)
 	slices.SortStableFunc(i.Chain, func(a, b Step) int { return a.Time.Compare(b.Time) })

@@ -143,6 +143,9 @@ func (rs *Runs) extend(f *fold, p *evidence.Pulse, at time.Time, gap time.Durati
 	if isOfLease {
 		r.Timeout, r.Share = p.Timeout, p.Share
 	}
+	if r.Kind == evidence.Renewing && r.Count > 0 && at.Sub(r.End) > r.Longest.Duration() {
+		r.Longest = evidence.Between(r.End, at)
+	}
 	r.Count++
 	r.Cover(evidence.Instant(at))
 	f.whole.Cover(evidence.Instant(at))
@@ -169,6 +172,7 @@ func (rs *Runs) send(f *fold) {
 		run.Last.Text = string(f.lastText)
 	}
 	f.run.Period, f.run.First, f.run.Count, f.run.Strays = evidence.Period{}, evidence.Line{}, 0, 0
+	f.run.Longest = evidence.Period{}
 	rs.Run(&run)
 }
 

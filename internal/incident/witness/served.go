@@ -48,7 +48,7 @@ func (r *reader) readServed(request *evidence.Request, record *taggedRecord) {
 	failed := apipath.IsFailure(request.Status, request.Target, request.Method, request.UserAgent)
 	switch {
 	case !isWait:
-		r.addOrdinary(request, record, failed)
+		r.addOrdinary(request, record)
 	case record.hasSpan:
 		// The span tells of the request, and the record gives its line.
 		request.Seen = evidence.AsPart
@@ -59,20 +59,18 @@ func (r *reader) readServed(request *evidence.Request, record *taggedRecord) {
 	case !record.isEvent && request.IsSlow():
 		r.addRequest(request, record)
 	default:
-		r.addOrdinary(request, record, failed)
+		r.addOrdinary(request, record)
 	}
 }
 
-func (r *reader) addOrdinary(lent *evidence.Request, record *taggedRecord, failed bool) {
+// addOrdinary also takes a probe, an eviction or an aggregated API's request that got an error, which is no failure of the server's.
+func (r *reader) addOrdinary(lent *evidence.Request, record *taggedRecord) {
 	if !r.keep.Ordinary {
 		return
 	}
 	request := kept(lent, record)
 	if request.Target.Resource == "" {
 		request.Name = request.Method + " " + record.path
-	}
-	if failed {
-		request.Failure = "HTTP " + strconv.Itoa(request.Status)
 	}
 	r.Ordinary = append(r.Ordinary, request)
 }
@@ -145,12 +143,11 @@ func isEdit(request *evidence.Request) bool {
 	return (isByHand || isOther) && request.Target.IsLease() && request.Target.Name != "" && request.Target.LeasePurpose() == apipath.LeaderElection
 }
 
-var verbByMethod = map[string]string{http.MethodPost: "create", http.MethodPut: "update", http.MethodPatch: "patch", http.MethodDelete: "delete"}
-
 func (r *reader) addChange(lent *evidence.Request, record *taggedRecord) {
 	request := kept(lent, record)
+	verb := request.Verb()
 	request.Target.Name = cmp.Or(request.Target.Name, strings.Clone(record.object))
-	change := &evidence.Change{User: request.User, Verb: verbByMethod[request.Method], Target: request.Target}
+	change := &evidence.Change{User: request.User, Verb: verb, Target: request.Target}
 	r.addSign(evidence.Sign{Fact: r.factOf(record), Kind: evidence.Changed, Change: change})
 }
 

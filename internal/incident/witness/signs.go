@@ -94,6 +94,9 @@ var signByReport = map[etcd.Kind]evidence.SignKind{
 }
 
 func (r *reader) readEtcd(record *taggedRecord, report etcd.Report) {
+	if r.keep.Ordinary && report.Kind == etcd.SlowApply && report.Took < slowApply {
+		r.MildApplies = append(r.MildApplies, evidence.Between(record.at.AsTime().Add(-report.Took), record.at.AsTime()))
+	}
 	if (report.Kind == etcd.SlowApply || report.Kind == etcd.LateHeartbeat) && report.Took < slowApply {
 		return
 	}

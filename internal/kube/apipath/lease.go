@@ -110,3 +110,8 @@ func IsFailure(status int, t Target, method, userAgent string) bool {
 		return method != http.MethodDelete && t.MayContend(userAgent)
 	}
 }
+
+// IsNamed reports whether a person who writes NAME or NAMESPACE/NAME means t.
+func (t Target) IsNamed(name string) bool {
+	return name == t.Name || name == t.FullName()
+}

@@ -34,7 +34,7 @@ func (f File) nodeAmong(servers []*File) string {
 	var beside []string
 	for _, server := range servers {
 		node := server.Container.Node()
-		if node == place {
+		if node == place || nodeIn(node) == place {
 			return node
 		}
 		if isUnder(server.Name, key) && !slices.Contains(beside, node) {

@@ -66,14 +66,21 @@ func (r *Redactor) File(path string) string {
 	return r.name("file", path)
 }
 
+// Lease returns the pseudonym of [NAMESPACE/]NAME.
+func (r *Redactor) Lease(name string) string {
+	namespace, short, isFull := strings.Cut(name, "/")
+	if !isFull {
+		return r.name("lease", name)
+	}
+	return r.target(apipath.Lease(namespace, short)).FullName()
+}
+
 // Deadlines returns the same settings for the leases' pseudonyms.
 func (r *Redactor) Deadlines(d lease.Deadlines) lease.Deadlines {
 	byLease := d.ByLease
 	d.ByLease = map[string]time.Duration{}
 	for _, fullName := range slices.Sorted(maps.Keys(byLease)) {
-		namespace, name, _ := strings.Cut(fullName, "/")
-		t := r.target(apipath.Lease(namespace, name))
-		d.ByLease[t.FullName()] = byLease[fullName]
+		d.ByLease[r.Lease(fullName)] = byLease[fullName]
 	}
 	return d
 }
@@ -82,8 +89,8 @@ func (r *Redactor) Deadlines(d lease.Deadlines) lease.Deadlines {
 func (r *Redactor) Evidence(e *evidence.Batch) {
 	s := &e.Source
 	s.Node, s.Cluster = r.name("node", s.Node), r.name("cluster", s.Cluster)
-	s.Name, s.Program = r.name("file", s.Name), r.name("client", s.Program)
-	for _, request := range e.Requests {
+	s.Name, s.Title, s.Program = r.name("file", s.Name), r.name("file", s.Title), r.name("client", s.Program)
+	for _, request := range slices.Concat(e.Requests, e.Ordinary) {
 		r.request(request)
 	}
 	for _, sign := range e.Signs {

@@ -39,6 +39,9 @@ func (r *Report) headline() []string {
 }
 
 func (r *Report) answer() []string {
+	if r.Lease != nil && r.answerOfLease() != nil {
+		return r.answerOfLease()
+	}
 	if r.Outcome == OutcomeInconclusive {
 		return []string{"Inconclusive: no incident was found, but this input cannot rule one out."}
 	}
@@ -63,24 +66,28 @@ func (r *Report) losses() string {
 	lost, certain := lostNames(r.found.worst[0].Leases)
 	verdict := "lost or likely lost"
 	switch {
-	case !r.HasLoss():
+	case len(r.found.lost) == 0:
 		return "This input shows no lost lease."
 	case len(lost) == 0:
-		return "It shows no lost lease. Other incidents cost " + plaintext.Count(len(r.found.lost), "lease") + "."
+		return "It shows no lost lease." + r.otherLosses()
 	case certain == 0:
 		verdict = "likely lost"
 	case certain == len(lost):
 		verdict = "lost"
 	}
 	text := fmt.Sprintf("%s %s: %s.", plaintext.Count(len(lost), "lease"), verdict, plaintext.Some(lost, 2))
-	switch more := len(r.found.lost) - len(lost); {
-	case more <= 0:
-	case len(r.found.lost) == maxLost:
-		text += fmt.Sprintf(" Other incidents cost at least %d more.", more)
-	default:
-		text += fmt.Sprintf(" Other incidents cost %d more.", more)
+	return text + r.otherLosses()
+}
+
+func (r *Report) otherLosses() string {
+	more, leases := r.found.losses-r.found.worst[0].gravity.Lost, plaintext.Count(len(r.found.lost), "lease")
+	if more == 0 {
+		return ""
 	}
-	return text
+	if len(r.found.lost) == maxLost {
+		leases = "at least " + leases
+	}
+	return fmt.Sprintf(" Other incidents lost a lease %s, which makes %s in all.", plaintext.Count(more, "time"), leases)
 }
 
 // scope says what was read.
@@ -107,6 +114,9 @@ func (r *Report) scope() string {
 
 // HasLoss reports whether a lease was lost, or likely lost.
 func (r *Report) HasLoss() bool {
+	if r.Lease != nil {
+		return len(r.Lease.Losses) > 0
+	}
 	return len(r.found.lost) > 0
 }
 

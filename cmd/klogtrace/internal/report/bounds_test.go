@@ -72,7 +72,7 @@ func TestEveryFormatCountsAllIncidentsAndShowsTheWorst(t *testing.T) {
 
 func TestLostLeasesAreCountedUpTo100000(t *testing.T) {
 	for others, want := range map[int]string{39_999: "cost 39999 more", 40_001: "cost at least 40000 more"} {
-		c := NewCollector(Options{Brief: true})
+		c := NewCollector(Options{OnlyWorst: true})
 		c.addIncident(withLostLeases(nthIncident(1), "a", 60_000))
 		c.addIncident(withLostLeases(nthIncident(0), "b", others))
 		assert.Contains(t, finish(t, c).losses(), want)

@@ -43,7 +43,8 @@ func newFinding(i *explain.Incident) *finding {
 type findings struct {
 	// worst has the very worst first.
 	worst []*finding
-	count int
+	// losses counts a lease each time that it was lost.
+	count, losses int
 	// lost has a hash of each lease that was lost, or likely lost.
 	lost map[uint64]bool
 }
@@ -51,7 +52,7 @@ type findings struct {
 var leaseSeed = maphash.MakeSeed()
 
 func (fs *findings) add(i *explain.Incident) {
-	fs.count++
+	fs.count, fs.losses = fs.count+1, fs.losses+len(i.Lost())
 	for _, l := range i.Leases {
 		if l.IsLost() && len(fs.lost) < maxLost {
 			fs.lost[maphash.String(leaseSeed, l.Lease.FullName())] = true

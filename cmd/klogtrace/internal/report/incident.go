@@ -35,7 +35,7 @@ type Culprit struct {
 // Claim is one sentence, with the lines that prove it.
 type Claim struct {
 	Says  string `json:"says"`
-	Lines []Line `json:"lines"`
+	Lines []Line `json:"lines,omitzero" jsonschema:"Left out by --brief."`
 }
 
 // Step is a claim with its place in time.
@@ -102,6 +102,19 @@ func newIncident(i *explain.Incident) Incident {
 		})
 	}
 	return out
+}
+
+func (i *Incident) dropLines() {
+	for n := range i.Evidence {
+		i.Evidence[n].Lines = nil
+	}
+	dropLines(i.Chain)
+}
+
+func dropLines(steps []Step) {
+	for n := range steps {
+		steps[n].Lines = nil
+	}
 }
 
 func newSteps(steps []explain.Step) []Step {

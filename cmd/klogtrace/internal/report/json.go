@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 )
 
 const (
@@ -17,7 +18,7 @@ const (
 // schemaVersion rises when a key goes, or changes its meaning.
 const schemaVersion = 1
 
-// WriteJSON writes the report for programs, if it was not made Brief. The keys are fixed, and no list is null.
+// WriteJSON writes the report for programs, if it was not made of the worst alone. The keys are fixed, and no list is null.
 func (r *Report) WriteJSON(w io.Writer) error {
 	if err := r.listing.spool.Err(); err != nil {
 		return err
@@ -34,11 +35,25 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	o.Put("outcome", r.Outcome)
 	o.Put("blind_spots", r.BlindSpots)
 	o.Put("summary", r.Summary)
-	PutEach(o, "logs", r.Logs)
+	standing, planned := slices.Clone(r.Standing), newSteps(r.Planned)
+	if r.brief {
+		dropLines(planned)
+		for n := range standing {
+			standing[n].Lines = nil
+		}
+	} else {
+		PutEach(o, "logs", r.Logs)
+	}
+	if r.Lease != nil {
+		o.Put("lease", r.Lease)
+	}
 	spooled("incidents", incidents)
-	PutEach(o, "standing_problems", r.Standing)
-	PutEach(o, "planned_work", newSteps(r.Planned))
-	spooled("stalls", stalls)
+	PutEach(o, "recurrences", r.Recurrences)
+	PutEach(o, "standing_problems", standing)
+	PutEach(o, "planned_work", planned)
+	if !r.brief {
+		spooled("stalls", stalls)
+	}
 	PutEach(o, "webhooks", r.Webhooks)
 	o.Put("slowest_clients", r.Clients)
 	o.Put("slowest_resources", r.Resources)

@@ -16,6 +16,7 @@ const maxListed = 100_000
 type listing struct {
 	spool     spool.Spool
 	incidents []*listed
+	brief     bool
 }
 
 // listed is where an incident's items of the JSON's two lists are.
@@ -31,8 +32,13 @@ type item struct {
 }
 
 func (l *listing) add(i *explain.Incident) {
-	entry := &listed{gravity: i.Gravity(), own: item{put(l, newIncident(i)), i.Start}}
-	for _, s := range i.Stalls {
+	own, stalls := newIncident(i), i.Stalls
+	if l.brief {
+		own.dropLines()
+		stalls = nil
+	}
+	entry := &listed{gravity: i.Gravity(), own: item{put(l, own), i.Start}}
+	for _, s := range stalls {
 		entry.stalls = append(entry.stalls, item{put(l, newStall(s, &i.Diagnosis)), s.Start})
 	}
 	l.incidents = append(l.incidents, entry)

@@ -28,6 +28,7 @@ var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|#~&!$@]|://|\\bwww\\.")
 // document gathers Markdown. All log text passes through escape or quote.
 type document struct {
 	bytes.Buffer
+	brief bool
 }
 
 func escape(text string) string {
@@ -38,13 +39,19 @@ func escape(text string) string {
 
 // WriteMarkdown writes a post-mortem.
 func (r *Report) WriteMarkdown(w io.Writer) error {
-	var d document
+	d := document{brief: r.brief}
 	d.WriteString("# Control plane post-mortem\n\n## Summary\n\n")
 	d.list(r.headline())
 	d.WriteString(escape(r.scope()) + "\n\n")
 	if len(r.BlindSpots) > 0 {
 		d.WriteString("What these logs cannot show:\n\n")
 		d.list(r.BlindSpots)
+	}
+	if r.Lease != nil && r.Lease.Advice != "" {
+		d.WriteString("What to do: " + escape(r.Lease.Advice) + "\n\n")
+	}
+	for _, again := range r.Recurrences[:min(len(r.Recurrences), markdownRows)] {
+		d.WriteString("Again and again: " + escape(again.Says) + "\n\n")
 	}
 	for _, problem := range r.Standing[:min(len(r.Standing), markdownRows)] {
 		d.WriteString("Standing problem: " + escape(problem.Says) + "\n\n")
@@ -94,7 +101,9 @@ func (d *document) incident(i *finding) {
 	d.WriteString("### Evidence\n\n")
 	for _, c := range i.Claims() {
 		d.WriteString(escape(c.Says) + "\n\n")
-		d.quote(c.Lines[:min(len(c.Lines), markdownQuotes)])
+		if !d.brief {
+			d.quote(c.Lines[:min(len(c.Lines), markdownQuotes)])
+		}
 	}
 	d.WriteString("### What to do\n\n")
 	d.list(i.Advice)

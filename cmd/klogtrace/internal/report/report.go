@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/health"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/window"
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/incident/explain"
@@ -33,6 +34,11 @@ type Report struct {
 	Unjudged error
 	Summary  Summary
 	Logs     []Log
+	// These two are set only if the options ask for them.
+	Lease  *LeaseHistory
+	Health *health.Health
+
+	Recurrences []Recurrence
 	// Standing are faults that go on all the time, and belong to no incident.
 	Standing []StandingProblem
 	// Planned is the work that was done in order.
@@ -50,7 +56,7 @@ type Report struct {
 	marks marks
 
 	window   window.Window
-	redacted bool
+	redacted, brief bool
 }
 
 // Close releases the report's temporary file, if it has one.
@@ -114,11 +120,11 @@ type Webhook struct {
 	Rejections int     `json:"rejections"`
 	LastError  string  `json:"last_error,omitempty"`
 
-	// audited counts the same failures in the audit log.
-	audited int
+	// These count the same failures and slow calls in the audit log.
+	audited, heldUp int
 }
 
-// Tally sums up the slow requests of one client or resource.
+// Tally sums up the slow or failed requests of one client or resource.
 type Tally struct {
 	Name     string  `json:"name"`
 	Requests int     `json:"requests"`

@@ -13,7 +13,7 @@ const maxRestarts = 10
 
 // AddObjects takes what pods' statuses and Events say.
 func (c *Collector) AddObjects(objects *status.Objects) {
-	c.restarts = objects.Restarts
+	c.restarts, c.ungathered = objects.Restarts, objects.Gaps
 	if objects.IsCut {
 		c.bounds["There are too many restarts and Events to keep. The later ones were not read."] = true
 	}

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode/utf8"
 
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/incident/explain"
@@ -34,23 +33,22 @@ const (
 // page gathers text. All log text passes through line or table, which make it safe for a terminal.
 type page struct {
 	bytes.Buffer
+	brief bool
 }
 
 // WriteText writes the report for a terminal, with the answer first.
 func (r *Report) WriteText(w io.Writer) error {
-	var p, foot page
-	for _, line := range r.headline() {
-		p.line("", line)
+	if r.Lease != nil && len(r.Lease.Losses) > 0 {
+		return r.writeLeaseText(w)
 	}
-	p.some("", "Blind spot: ", r.BlindSpots)
+	p, foot := page{brief: r.brief}, page{}
+	p.head(r)
 
 	foot.WriteByte('\n')
 	for _, problem := range r.Standing[:min(len(r.Standing), textRows)] {
 		foot.line("", "Standing problem: "+problem.inBrief())
 	}
-	if len(r.Planned) > 0 {
-		foot.line("", "Planned work: "+r.Planned[0].Says+andMore(len(r.Planned)+r.morePlanned-1))
-	}
+	r.planned(&foot)
 	foot.webhooks(r.Webhooks)
 	if len(r.Clients) > 0 {
 		foot.line("", "Slowest clients: "+tallies(r.Clients))
@@ -59,11 +57,23 @@ func (r *Report) WriteText(w io.Writer) error {
 
 	if r.found.count > 0 {
 		p.worst(r.found.worst[0])
-		const heading = 4
-		p.others(r.found.worst[1:], r.found.count-1, max(textHeight-p.height()-foot.height()-heading, textRows))
+		r.others(&p, textHeight-foot.height())
 	}
 	_, err := io.Copy(w, io.MultiReader(&p, &foot))
 	return err
+}
+
+func (p *page) head(r *Report) {
+	for _, line := range r.headline() {
+		p.line("", line)
+	}
+	p.some("", "Blind spot: ", r.BlindSpots)
+}
+
+func (r *Report) planned(p *page) {
+	if len(r.Planned) > 0 {
+		p.line("", "Planned work: "+r.Planned[0].Says+andMore(len(r.Planned)+r.morePlanned-1))
+	}
 }
 
 func (p *page) height() int {
@@ -81,7 +91,7 @@ func (p *page) worst(i *finding) {
 	p.WriteByte('\n')
 	p.line("", title)
 	p.chain(i.Chain)
-	if i.Cause.Name == evidence.Unknown {
+	if i.Cause.Name == evidence.Unknown && !p.brief {
 		p.quotes(i.Claims())
 	}
 	p.leases(i.Leases)
@@ -99,7 +109,7 @@ func (p *page) chain(steps []explain.Step) {
 			continue
 		}
 		says := step.Time.UTC().Format("15:04:05.0") + " " + step.Says
-		if len(step.Lines) > 0 && step.Lines[0].Number > 0 {
+		if len(step.Lines) > 0 && step.Lines[0].Number > 0 && !p.brief {
 			says += fmt.Sprintf(" [%s:%d]", lastTwo(step.Lines[0].File), step.Lines[0].Number)
 		}
 		p.line("  ", says)
@@ -139,13 +149,22 @@ func (p *page) leases(leases []*lease.Gap) {
 	}
 }
 
-// others gives a line to each of the worst that fit, in order of time.
-func (p *page) others(incidents []*finding, total, room int) {
-	if len(incidents) == 0 {
-		return
+// others says once what recurs, and gives a line to each of the worst of the rest that fit, in order of time.
+func (r *Report) others(p *page, height int) {
+	const heading = 4
+	incidents, total := r.found.worst[1:], r.found.count-1
+	if total > 0 {
+		p.WriteString("\nOther incidents\n")
 	}
-	p.WriteString("\nOther incidents\n")
-	shown := slices.Clone(incidents[:min(len(incidents), room)])
+	for _, again := range r.Recurrences[:min(len(r.Recurrences), textRows)] {
+		p.line("  ", "Again and again: "+again.Says)
+		incidents = pick.Where(incidents, func(i *finding) bool { return recurrenceKey(&i.Incident) != again.key })
+		total -= again.Count
+		if recurrenceKey(&r.found.worst[0].Incident) == again.key {
+			total++
+		}
+	}
+	shown := slices.Clone(incidents[:min(len(incidents), max(height-p.height()-heading+2, textRows))])
 	slices.SortStableFunc(shown, func(a, b *finding) int { return a.Start.Compare(b.Start) })
 	rows := [][]string{{"START", "LENGTH", "SEVERITY", "LOST", "CAUSE"}}
 	for _, i := range shown {
@@ -214,22 +233,5 @@ func (p *page) table(rows [][]string, total int) {
 
 // line writes text, folded between words.
 func (p *page) line(indent, text string) {
-	width := 0
-	for word := range strings.SplitSeq(plaintext.Line(text), " ") {
-		word = plaintext.Shorten(word, textWidth-len(indent))
-		n := utf8.RuneCountInString(word)
-		switch {
-		case width == 0:
-			width, _ = p.WriteString(indent)
-		case width+1+n > textWidth:
-			p.WriteByte('\n')
-			width, _ = p.WriteString(indent + "  ")
-		default:
-			p.WriteByte(' ')
-			width++
-		}
-		p.WriteString(word)
-		width += n
-	}
-	p.WriteByte('\n')
+	p.WriteString(plaintext.Fold(indent, text, textWidth))
 }

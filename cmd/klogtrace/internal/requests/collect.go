@@ -30,7 +30,11 @@ type Filter struct {
 	Window window.Window
 	// Client is any part of a client's name, user, user agent or address. Lease is NAME or NAMESPACE/NAME.
 	Namespace, Client, Lease string
-	Failed                   bool
+	// Resource can have its group or its subresource, or neither.
+	Verb, Resource string
+	Failed bool
+	// onlyLeases is for a sum by lease.
+	onlyLeases bool
 }
 
 func (f *Filter) takes(r *evidence.Request) bool {
@@ -38,7 +42,11 @@ func (f *Filter) takes(r *evidence.Request) bool {
 	switch {
 	case !f.Window.Touches(r.Period), f.Failed && r.Failure == "", f.Namespace != "" && t.Namespace != f.Namespace:
 		return false
-	case f.Lease != "" && (!t.IsLock(r.UserAgent) || f.Lease != t.Name && f.Lease != t.FullName()):
+	case (f.Lease != "" || f.onlyLeases) && (!t.IsLock(r.UserAgent) || t.Name == ""), f.Lease != "" && !t.IsNamed(f.Lease):
+		return false
+	case f.Verb != "" && f.Verb != r.Verb():
+		return false
+	case f.Resource != "" && !slices.Contains([]string{t.Resource, t.Resource + "." + t.Group, r.Resource()}, strings.ToLower(f.Resource)):
 		return false
 	default:
 		return f.Client == "" || strings.Contains(strings.ToLower(r.Client()+" "+r.User+" "+r.UserAgent+" "+r.Address), strings.ToLower(f.Client))
@@ -80,6 +88,7 @@ func (s sight) hash() uint64 {
 
 // NewCollector returns a Collector that sums up by one of Groupings, or lists if by is empty.
 func NewCollector(filter Filter, by string) *Collector {
+	filter.onlyLeases = by == "lease"
 	c := &Collector{filter: filter, groupOf: groupings[by], groups: map[string]*Group{}, young: map[uint64]bool{}, hasAll: map[string]bool{}}
 	c.saved.Keep.Ordinary = true
 	// The analysis joins a slow request's block, time-out lines and audit event.

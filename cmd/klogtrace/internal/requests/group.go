@@ -17,24 +17,12 @@ var Groupings = slices.Sorted(maps.Keys(groupings))
 var groupings = map[string]func(*evidence.Request) string{
 	"client":    (*evidence.Request).Client,
 	"resource":  (*evidence.Request).Resource,
-	"verb":      verbOf,
+	"verb":      (*evidence.Request).Verb,
+	"lease":     func(r *evidence.Request) string { return r.Target.FullName() },
 	"namespace": func(r *evidence.Request) string { return cmp.Or(r.Target.Namespace, "(cluster)") },
 }
 
-// verbOf returns the verb as RBAC and the audit log have it, which is the same for every witness.
-func verbOf(r *evidence.Request) string {
-	isMany := r.Target.Resource != "" && r.Target.Name == ""
-	switch {
-	case r.Method == http.MethodGet && isMany:
-		return "list"
-	case r.Method == http.MethodDelete && isMany:
-		return "deletecollection"
-	}
-	verbs := map[string]string{http.MethodGet: "get", http.MethodPost: "create", http.MethodPut: "update", http.MethodPatch: "patch", http.MethodDelete: "delete"}
-	return cmp.Or(verbs[r.Method], evidence.Unknown)
-}
-
-// Group sums up the requests that share a client, resource, verb or namespace.
+// Group sums up the requests that share a client, lease, resource, verb or namespace.
 type Group struct {
 	Name      string         `json:"name"`
 	Requests  int            `json:"requests"`

@@ -47,7 +47,7 @@ type Request struct {
 func newRequest(r *evidence.Request) *Request {
 	row := &Request{
 		TraceID: pcommon.TraceID(r.TraceID).String(), Start: report.Time{Time: r.Start}, Duration: lengthOf(r), Estimated: r.Estimated(),
-		Failed: r.Failure != "", Status: r.Status, Error: r.Failure, Verb: verbOf(r), Resource: r.Resource(),
+		Failed: r.Failure != "", Status: r.Status, Error: r.Failure, Verb: r.Verb(), Resource: r.Resource(),
 		Namespace: r.Target.Namespace, Name: r.Target.Name, Client: r.Client(), Address: r.Address, Server: r.Writer.Label(),
 	}
 	if _, path, _ := strings.Cut(r.Name, " "); r.Target.Resource == "" && strings.HasPrefix(path, "/") {

@@ -33,6 +33,7 @@ type Log struct {
 	pipe  io.Reader
 	spool *os.File
 	held  []byte
+	given io.ReaderAt
 
 	nameless bool // it came through a pipe, and not in an archive
 	modified time.Time
@@ -69,6 +70,11 @@ func Open(ctx context.Context, name string, stdin io.Reader) (*Log, error) {
 		_, err := textOf(raw)
 		return err
 	}))
+}
+
+// Given returns an archive that lies in no file of the user's.
+func Given(name string, content io.ReaderAt, size int64) *Log {
+	return &Log{Name: name, argument: name, modified: time.Now(), given: content, Size: size}
 }
 
 // Path is where the log lies, or "" for a pipe.
@@ -119,6 +125,8 @@ func (l *Log) read(use func(raw io.Reader) error) error {
 		return use(l.pipe)
 	case l.spool != nil:
 		return use(io.NewSectionReader(l.spool, 0, l.Size))
+	case l.given != nil:
+		return use(io.NewSectionReader(l.given, 0, l.Size))
 	case l.held != nil:
 		return use(bytes.NewReader(l.held))
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/klogtrace/klogtrace/internal/format/election"
 	"github.com/klogtrace/klogtrace/internal/format/klog"
 	"github.com/klogtrace/klogtrace/internal/kube/podlog"
+	"github.com/klogtrace/klogtrace/internal/problem"
 )
 
 // decodedHead is how much of a text is decoded in full. After it, only the pieces that hold a telltale are.
@@ -24,6 +25,7 @@ const decodedHead = 256 << 10
 var telltales = []string{
 	"leaderelection", "leader lease", "acquired lease", "renew lease", "election lost", "resource lock", "(total time: ", "audit.k8s.io/", "etcdserver",
 	"fdatasync", "apiserver received", "post-timeout", "quota admission", "httplog.go", "calling webhook", "Slow SQL", "Starting k3s", "Starting rke2",
+	"probe, will be restarted", "ut of memory: Kill", "oom-kill", "kube-node-lease",
 }
 
 var (
@@ -63,7 +65,10 @@ func newRecogniser(l *Log) *recogniser {
 
 func (r *recogniser) look(e *decode.Entry) {
 	switch {
-	case r.found || e.Unparsed() && e.Event == nil:
+	case r.found:
+	case !r.isOtherPod && showsKill(e):
+		r.found = true
+	case e.Unparsed() && e.Event == nil:
 	case r.byName, e.Event != nil, e.Program == decode.Etcd, !r.isOtherPod && showsServer(e):
 		r.found = true
 	case showsElection(e):
@@ -88,6 +93,15 @@ func showsServer(e *decode.Entry) bool {
 }
 
 var serverPhrases = []string{"component=kube-apiserver", "apiserver was unable to write", "serving request timed out"}
+
+// showsKill takes the lines of a kubelet or a journal that bear on the control plane, or on the node's own lease.
+func showsKill(e *decode.Entry) bool {
+	if e.Program != "kubelet" && e.Program != "kernel" && e.Program != "systemd" {
+		return false
+	}
+	found, isKnown := problem.Find(e.Body, problem.Kubelet, problem.Host)
+	return isKnown && (found.Culprit != "" || strings.Contains(e.Body, "kube-node-lease"))
+}
 
 func showsElection(e *decode.Entry) bool {
 	return election.Parse(decode.MessageOf(e.Body), klog.Lookup(e.Pairs, "lock")).Kind != election.None || strings.Contains(e.Body, "election lost")

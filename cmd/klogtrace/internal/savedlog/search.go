@@ -104,9 +104,12 @@ func (f *search) recognise(ctx context.Context, log *Log, source io.Reader, isOn
 		if isRefusal && isControlPlane(log.Container) {
 			f.set.Missing = append(f.set.Missing, fmt.Sprintf("%s: kubectl could not get the log of %s.", log, log.Container.Pod))
 		}
-		if head, _ = f.text.Peek(headSize); isObjects(head) && status.Starts(head) {
+		switch head, _ = f.text.Peek(headSize); {
+		case status.StartsGaps(head):
+			err = f.set.Objects.ReadGaps(f.text)
+		case isObjects(head) && status.Starts(head):
 			f.set.Objects.Read(log.String(), f.text)
-		} else if !isOnlyObjects {
+		case !isOnlyObjects:
 			err = r.read(ctx, log.Name, f.text)
 		}
 	}

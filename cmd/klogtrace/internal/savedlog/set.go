@@ -35,7 +35,7 @@ type Set struct {
 	limits bundle.Limits
 }
 
-// Open finds the logs that the arguments lead to. "-" is stdin.
+// Open finds the logs that the arguments lead to, and those in what Logs has already. "-" is stdin.
 func (s *Set) Open(ctx context.Context, arguments []string, stdin io.Reader) error {
 	for _, name := range distinct(arguments) {
 		log := &Log{Name: name, argument: name}
@@ -55,7 +55,7 @@ func (s *Set) Open(ctx context.Context, arguments []string, stdin io.Reader) err
 		return err
 	}
 	if len(s.Logs) == 0 {
-		return JoinErrors(append(s.Damage, errors.New("nothing to read. "+strings.Join(slices.Concat(s.Notes, s.Missing), " "))))
+		return JoinErrors(append(s.Damage, errors.New("nothing to read. "+strings.Join(slices.Concat(s.Notes, s.Missing, s.Objects.Gaps.Missing, s.Objects.Gaps.Lacking), " "))))
 	}
 	err := s.arrange(ctx)
 	s.listFound(named)
@@ -88,7 +88,7 @@ func distinct(arguments []string) (kept []string) {
 func (s *Set) expand(ctx context.Context) error {
 	var logs []*Log
 	for _, log := range s.Logs {
-		inFolder := isFolder(log.Name)
+		inFolder := log.given == nil && isFolder(log.Name)
 		if !inFolder && !log.holdsOthers(ctx) {
 			logs = append(logs, log)
 			continue

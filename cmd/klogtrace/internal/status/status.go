@@ -39,6 +39,7 @@ type Event struct {
 type Objects struct {
 	Restarts []Restart
 	Events   []Event
+	Gaps     Gaps
 	// IsCut says that there were more than it keeps.
 	IsCut bool
 }
