@@ -102,4 +102,3 @@ func failure(found *report.Report, failOn string) error {
 		return nil
 	}
 }
-

@@ -33,7 +33,7 @@ func installPlugin(t *testing.T) string {
 
 // atNight is a cluster with a scheduler and an operator, and an engineer who has only a kubeconfig.
 type atNight struct {
-	*kubelet
+	*logServer
 	plugins             string
 	scheduler, operator *process.Process
 }
@@ -86,7 +86,7 @@ func (n *atNight) expect(t *testing.T, user string, since time.Time, cause strin
 
 func TestFromAKubeconfigToTheAnswer(t *testing.T) {
 	const scheduler, operator = "kube-system/kube-scheduler", "shop/a1b2.example.com"
-	n := &atNight{plugins: installPlugin(t), kubelet: startKubelet(t)}
+	n := &atNight{plugins: installPlugin(t), logServer: startLogServer(t)}
 	n.apply(t, repositoryText(t, "deploy/collect-role.yaml"))
 	n.must(t, "create", "clusterrolebinding", "collect", "--clusterrole=klogtrace-collect", "--user=admin", "--user=viewer")
 	n.must(t, "create", "clusterrolebinding", "nodes", "--clusterrole=klogtrace-collect-nodes", "--user=admin")
@@ -101,7 +101,7 @@ func TestFromAKubeconfigToTheAnswer(t *testing.T) {
 	awaitEach(t, "a loss", exited, n.scheduler)
 	n.must(t, "create", "clusterrolebinding", "mended", "--clusterrole=system:kube-scheduler", "--user=system:kube-scheduler")
 	n.startHolders(t)
-	assert.Contains(t, n.expect(t, "admin", since, "access/forbidden", scheduler).Raw, "delete clusterrolebindings system:kube-scheduler")
+	assert.Contains(t, n.expect(t, "admin", since, "access/forbidden", scheduler).Raw, "delete rolebindings system::leader-locking-kube-scheduler")
 	limited := n.expect(t, "viewer", since, "access/forbidden", scheduler)
 	assert.Contains(t, limited.Get("blind_spots").Raw, "no audit log or journal")
 	assert.Contains(t, limited.Get("blind_spots").Raw, "nodes/proxy")

@@ -81,4 +81,3 @@ func (a *Archive) add(name string, text *spool.Spool) {
 		_, a.err = io.Copy(a.tar, io.NewSectionReader(text, 0, text.Len()))
 	}
 }
-

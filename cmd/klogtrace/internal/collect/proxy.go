@@ -170,4 +170,3 @@ func (c *cluster) readJournal(ctx context.Context, node, service string) {
 	}
 	c.noteProxy(err, "The journal of "+node)
 }
-

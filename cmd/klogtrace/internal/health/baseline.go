@@ -120,6 +120,15 @@ func roughly(d time.Duration) string {
 	return fmt.Sprintf("%.0f ms", max(d.Seconds()*1000, 1))
 }
 
+// usualRate leaves out a job's one burst, which another day has at another hour.
+func (c Client) usualRate() float64 {
+	if c.Requests == 0 {
+		return 0
+	}
+	upperQuartile := slices.Sorted(slices.Values(c.Plot))[len(c.Plot)*3/4]
+	return c.Rate * float64(upperQuartile*len(c.Plot)) / float64(c.Requests)
+}
+
 func (h *Health) compareClients(before *Health) {
 	const leastRise = 1 // requests a second
 	earlier := byName(before.Clients, func(c Client) string { return c.Name })
@@ -127,7 +136,7 @@ func (h *Health) compareClients(before *Health) {
 	for _, c := range h.Clients {
 		was := earlier[c.Name]
 		switch {
-		case hasRisen(was.Requests, c.Requests, times) && c.Rate-was.Rate >= leastRise:
+		case hasRisen(was.Requests, c.Requests, times) && c.Rate-was.Rate >= leastRise && c.usualRate() > 2*was.usualRate():
 			h.worsef("%s sent %.1f requests a second, from %.1f.", c.Name, c.Rate, was.Rate)
 		case hasRisen(was.Failed+was.Slow, c.Failed+c.Slow, times) && (c.Failed+c.Slow)*100 >= c.Requests:
 			h.worsef("%s had %d slow and %d failed requests, from %d and %d.", c.Name, c.Slow, c.Failed, was.Slow, was.Failed)

@@ -64,14 +64,14 @@ func TestEveryFormatCountsAllIncidentsAndShowsTheWorst(t *testing.T) {
 	r := finish(t, c)
 
 	assert.Equal(t, explain.Critical, r.Gravest())
-	assert.Regexp(t, `^602 incidents\. (?s:.*)15,000 leases lost: .* cost 14000 more(?s:.*) critical +14000 `, written(t, r, (*Report).WriteText))
+	assert.Regexp(t, `^602 incidents\. (?s:.*)15,000 leases lost: .* lost a lease 14,000 times(?s:.*) 602 times, about every 60 s`, written(t, r, (*Report).WriteText))
 	assert.Regexp(t, `(?s)Left out: 552 incidents.*Left out: 14,950 leases.*Left out: 13,950 leases.*Left out: 597 incidents`, written(t, r, (*Report).WriteMarkdown))
 	assert.Contains(t, written(t, r, (*Report).WriteHTML), "the worst 500 of 602 incidents, and 20000 of their 29000 verdicts")
 	assert.JSONEq(t, `[602,14000]`, gjson.Get(written(t, r, (*Report).WriteJSON), `[incidents.#,incidents.0.leases.#]`).Raw)
 }
 
 func TestLostLeasesAreCountedUpTo100000(t *testing.T) {
-	for others, want := range map[int]string{39_999: "cost 39999 more", 40_001: "cost at least 40000 more"} {
+	for others, want := range map[int]string{39_999: "makes 99,999 leases in all", 40_001: "makes at least 100,000 leases in all"} {
 		c := NewCollector(Options{OnlyWorst: true})
 		c.addIncident(withLostLeases(nthIncident(1), "a", 60_000))
 		c.addIncident(withLostLeases(nthIncident(0), "b", others))

@@ -266,4 +266,3 @@ func row[T any](rows map[string]*T, name string) *T {
 	}
 	return rows[name]
 }
-

@@ -133,5 +133,8 @@ func rhythmOf(starts []time.Time) string {
 			return ""
 		}
 	}
-	return "about every " + plaintext.Count(int(mean.Round(time.Minute).Minutes()), "minute")
+	if mean < 2*time.Minute {
+		return fmt.Sprintf("about every %.0f s", mean.Seconds())
+	}
+	return fmt.Sprintf("about every %.0f minutes", mean.Minutes())
 }

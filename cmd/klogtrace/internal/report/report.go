@@ -55,7 +55,7 @@ type Report struct {
 	lanes []pageLane
 	marks marks
 
-	window   window.Window
+	window          window.Window
 	redacted, brief bool
 }
 

@@ -32,7 +32,7 @@ type Filter struct {
 	Namespace, Client, Lease string
 	// Resource can have its group or its subresource, or neither.
 	Verb, Resource string
-	Failed bool
+	Failed         bool
 	// onlyLeases is for a sum by lease.
 	onlyLeases bool
 }

@@ -20,8 +20,8 @@ import (
 	"github.com/klogtrace/klogtrace/test/internal/process"
 )
 
-// kubelet stands in for that of the node cp-1. It serves the logs of real programs, and a folder as its /var/log.
-type kubelet struct {
+// logServer stands in for the kubelet of the node cp-1. It serves the logs of real programs, and a folder as its /var/log.
+type logServer struct {
 	*controlPlane
 	mu sync.Mutex
 	// runs has each pod's, by NAMESPACE/NAME, the latest last.
@@ -34,10 +34,10 @@ type run struct {
 	log strings.Builder
 }
 
-// startKubelet starts a control plane that reaches it through a tunnel, since a server will not proxy to a loopback address.
-func startKubelet(t *testing.T) *kubelet {
+// startLogServer starts a control plane that reaches it through a tunnel, since a server will not proxy to a loopback address.
+func startLogServer(t *testing.T) *logServer {
 	t.Helper()
-	k, mux := &kubelet{runs: map[string][]*run{}}, http.NewServeMux()
+	k, mux := &logServer{runs: map[string][]*run{}}, http.NewServeMux()
 	mux.HandleFunc("GET /containerLogs/{namespace}/{pod}/{container}", k.serveLog)
 	server := httptest.NewTLSServer(mux)
 	t.Cleanup(server.Close)
@@ -80,7 +80,7 @@ func startTunnel(t *testing.T, to net.Addr) string {
 	return listener.Addr().String()
 }
 
-func (k *kubelet) serveLog(w http.ResponseWriter, r *http.Request) {
+func (k *logServer) serveLog(w http.ResponseWriter, r *http.Request) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	runs := k.runs[r.PathValue("namespace")+"/"+r.PathValue("pod")]
@@ -94,13 +94,13 @@ func (k *kubelet) serveLog(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.WriteString(w, runs[len(runs)-1].log.String())
 }
 
-func (k *kubelet) must(t *testing.T, args ...string) {
+func (k *logServer) must(t *testing.T, args ...string) {
 	t.Helper()
 	out, err := k.kubectl(t, args...)
 	require.NoError(t, err, out)
 }
 
-func (k *kubelet) apply(t *testing.T, manifest string) {
+func (k *logServer) apply(t *testing.T, manifest string) {
 	t.Helper()
 	k.must(t, "create", "--validate=false", "--filename", logtest.WriteFile(t, "object.yaml", manifest))
 }
@@ -109,7 +109,7 @@ func (k *kubelet) apply(t *testing.T, manifest string) {
 const planted = "hunter2-planted-in-the-environment"
 
 // show makes the process the latest run of the pod's one container.
-func (k *kubelet) show(t *testing.T, namespace, pod, container string, p *process.Process) *process.Process {
+func (k *logServer) show(t *testing.T, namespace, pod, container string, p *process.Process) *process.Process {
 	t.Helper()
 	latest := &run{Process: p}
 	k.mu.Lock()
@@ -131,7 +131,7 @@ func (k *kubelet) show(t *testing.T, namespace, pod, container string, p *proces
 }
 
 // follow stamps each line as it comes.
-func (k *kubelet) follow(t *testing.T, r *run) {
+func (k *logServer) follow(t *testing.T, r *run) {
 	t.Helper()
 	file, err := os.Open(r.LogPath)
 	require.NoError(t, err)
