@@ -52,7 +52,7 @@ vet:
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -trimpath -o /dev/null ./cmd/klogtrace
 
 # Also needs micromamba, for Helm.
-generate: .tools/mdatagen .tools/helm
+generate: .tools/mdatagen .tools/esbuild .tools/helm
 	PATH="$(TOOLS):$$PATH" go generate ./...
 	sh scripts/manifest.sh
 

@@ -94,7 +94,8 @@ func TestBaselineFindsWhatGotWorseAndNoNoise(t *testing.T) {
 func TestBaselineFindsNothingBetweenTwoHealthyRuns(t *testing.T) {
 	one := recorded(t, "v1.33-upkeep", "audit").folder(t)
 	other := recorded(t, "v1.33-upgrade", "audit").each(func(_, text string) string {
-		return text[:strings.LastIndexByte(text[:strings.Index(text, `"2027-01-02T04:46:0`)], '\n')+1] // before its one loss
+		beforeItsLoss, _, _ := strings.Cut(text, `"2027-01-02T04:46:0`)
+		return beforeItsLoss[:strings.LastIndexByte(beforeItsLoss, '\n')+1]
 	}).folder(t)
 	assert.JSONEq(t, "[]", healthJSON(t, "--baseline", one, other).Get("worse").Raw)
 	assert.JSONEq(t, "[]", healthJSON(t, "--baseline", other, one).Get("worse").Raw)

@@ -57,7 +57,7 @@ func TestRedactedLineKeepsWhatIsKubernetesOwn(t *testing.T) {
 		Message: "etcdserver: request timed out, for Grüße at [2001:db8:0:0:0:0:7:9]:443 in 123456789012",
 	})
 	got := reportJSON(t, "--redact", logtest.WriteFile(t, "audit.log", log)).Get("incidents.0.evidence.0.lines.0")
-	assert.Equal(t, "file-1", got.Get("file").Str)
+	assert.Equal(t, "file-1.kube-apiserver", got.Get("file").Str)
 	for _, part := range []string{"/namespaces/kube-system/leases/kube-scheduler", `"username":"user-1"`, `["address-1"]`, "etcdserver: request timed out, for … at [address-2]:443 in …"} {
 		assert.Contains(t, got.Get("text").Str, part)
 	}

@@ -79,6 +79,17 @@ func (p *page) press(selector, keys string) {
 	p.do(chromedp.Focus(chromedp.CSS(selector)), chromedp.KeyEvent(keys))
 }
 
+func (p *page) keys(keys string) {
+	p.t.Helper()
+	p.do(chromedp.KeyEvent(keys))
+}
+
+// goToHash loads the page again, as a link to it would.
+func (p *page) goToHash(hash string) {
+	p.t.Helper()
+	p.do(chromedp.Navigate(evaluate[string](p, `location.href.split("#")[0]`) + "?#" + hash))
+}
+
 // choose picks a menu's option by its value, as a click on it would.
 func (p *page) choose(menu, value string) {
 	p.t.Helper()
@@ -108,6 +119,16 @@ func (p *page) dragMouse(selector string, right float64) {
 	}
 }
 
+// turnWheel returns once the page has heard of it.
+func (p *page) turnWheel(selector string, down float64) {
+	p.t.Helper()
+	x, y := p.middleOf(selector)
+	p.awaitEvent("wheel", func() {
+		_, err := chromedp.Call(p.ctx, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: "mouseWheel", X: x, Y: y, DeltaX: 0.01, DeltaY: down})
+		require.NoError(p.t, err)
+	})
+}
+
 func (p *page) dragFinger(selector string, right float64) {
 	p.t.Helper()
 	x, y := p.middleOf(selector)
@@ -124,8 +145,14 @@ func (p *page) dragFinger(selector string, right float64) {
 // back returns once the page has heard of it.
 func (p *page) back() {
 	p.t.Helper()
-	evaluate[int](p, `(addEventListener("popstate", () => { window.wentBack = 1; }, {once: true}), window.wentBack = 0, history.back(), 0)`)
-	for evaluate[int](p, "window.wentBack") == 0 {
+	p.awaitEvent("popstate", func() { evaluate[int](p, "history.back(), 0") })
+}
+
+func (p *page) awaitEvent(name string, cause func()) {
+	p.t.Helper()
+	evaluate[int](p, fmt.Sprintf(`addEventListener(%q, () => { window.heard = 1; }, {once: true}), window.heard = 0`, name))
+	cause()
+	for evaluate[int](p, "window.heard") == 0 {
 		time.Sleep(10 * time.Millisecond)
 	}
 }
@@ -147,6 +174,7 @@ func (p *page) setScheme(scheme string) {
 func (p *page) screenshot(name string) {
 	p.t.Helper()
 	if dir := os.Getenv("SCREENSHOTS"); dir != "" {
+		evaluate[int](p, "scrollTo(0, 0), 0")
 		image, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
 		require.NoError(p.t, err)
 		require.NoError(p.t, os.WriteFile(filepath.Join(dir, name+".png"), image, 0o600))

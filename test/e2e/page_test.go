@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
+	"github.com/tidwall/gjson"
 
 	"github.com/klogtrace/klogtrace/internal/logtest"
 	"github.com/klogtrace/klogtrace/test/internal/process"
@@ -23,10 +24,18 @@ func openReport(t *testing.T, log string) *page {
 	return openPage(t, "file://"+logtest.WriteFile(t, "report.html", html))
 }
 
-func openRecording(t *testing.T) *page {
+func onLab(t *testing.T, recording string, args ...string) string {
 	t.Helper()
-	html := process.Run(t, logtest.Path(t, "lab/v1.33-default"), nil, process.Built(t, "bin/klogtrace"), "report", "--format=html", "--year=2026", "logs")
-	return openPage(t, "file://"+logtest.WriteFile(t, "report.html", html))
+	return process.Run(t, logtest.Path(t, "lab/"+recording), nil, process.Built(t, "bin/klogtrace"), append(args, "logs")...)
+}
+
+// openLab returns a recording's page, and its JSON.
+func openLab(t *testing.T, recording string, flags ...string) (*page, gjson.Result) {
+	t.Helper()
+	report := func(format string) string {
+		return onLab(t, recording, append([]string{"report", "--format", format}, flags...)...)
+	}
+	return openPage(t, "file://"+logtest.WriteFile(t, "report.html", report("html"))), gjson.Parse(report("json"))
 }
 
 // openCause goes to the incident with these words in its cause.
@@ -106,7 +115,7 @@ func TestReportPageKeepsLogTextAsText(t *testing.T) {
 }
 
 func TestReportPageExplainsAClustersIncident(t *testing.T) {
-	p := openRecording(t)
+	p, _ := openLab(t, "v1.33-default")
 	assert.Equal(t, "2026-12-25 17:22 UTC, critical: time-outs of webhook validate.policy.example.com", evaluate[string](p, "document.title"))
 	assert.Contains(t, p.text("h1"), "3 leases lost")
 	assert.Less(t, evaluate[float64](p, `document.querySelector("#incident").getBoundingClientRect().bottom`), 900.0, "the answer is on the first screen")
@@ -117,9 +126,8 @@ func TestReportPageExplainsAClustersIncident(t *testing.T) {
 	assert.Equal(t, "kube-apiserver on cp-1\nkube-apiserver on cp-2\netcd on cp-1\netcd on cp-2\netcd on cp-3", p.text("#timeline :is(.server, .etcd) .name > :first-child"))
 	assert.Positive(t, p.count("#timeline .etcd .mark.grave"))
 	assert.Greater(t, evaluate[int](p, `new Set([...document.querySelectorAll("#timeline .server .bar")].map((bar) => bar.style.top)).size`), 1, "overlapping requests have rows of their own")
-	p.press("#proof summary", kb.Enter)
-	assert.Regexp(t, `logs/cp-3/etcd.log.gz:\d+, 2026-12-25 17:31:\S+ UTC WARN\n`, p.text("#proof [open] .line p"))
-	assert.Contains(t, p.text("#proof [open] pre"), "slow fdatasync")
+	assert.Regexp(t, `logs/cp-3/etcd.log.gz:\d+, 2026-12-25 17:31:\S+ UTC WARN\n`, p.text(".chain [open] .line p"))
+	assert.Contains(t, p.text(".chain [open] pre"), "slow fdatasync")
 	p.click("#timeline .etcd .mark.grave")
 	assert.Contains(t, p.text("#detail"), "cp-3: slow sync")
 
@@ -130,7 +138,7 @@ func TestReportPageExplainsAClustersIncident(t *testing.T) {
 	p.click("#story tr:nth-child(2) button")
 	assert.Contains(t, p.text("#incident"), p.text("#story tr:nth-child(2) td:last-child"))
 	assert.Contains(t, p.text("#incident"), "widget-system/")
-	assert.NotContains(t, p.text("#proof table"), "kube-scheduler")
+	assert.NotContains(t, p.text("#leases"), "kube-scheduler")
 	p.click("#reset")
 
 	p.openCause("backup-agent")
@@ -146,7 +154,7 @@ func TestReportPageExplainsAClustersIncident(t *testing.T) {
 }
 
 func TestReportPageKeepsItsViewInTheURL(t *testing.T) {
-	p := openRecording(t)
+	p, _ := openLab(t, "v1.33-default")
 	view := func(p *page) string {
 		return p.text("main") + evaluate[string](p, `[...document.querySelectorAll("select, #failed")].map((c) => [c.value, c.checked]).join()`)
 	}
@@ -160,12 +168,12 @@ func TestReportPageKeepsItsViewInTheURL(t *testing.T) {
 	p.back()
 	assert.Equal(t, before, view(p))
 
-	p.do(chromedp.Navigate(evaluate[string](p, `location.href.split("#")[0] + "?#start=x&end=-1e99&incident=99&request=1.5"`)))
+	p.goToHash("start=x&end=-1e99&incident=99&request=1.5")
 	assert.Equal(t, 14, p.count("#timeline .shade"), "a broken link shows the whole log")
 }
 
 func TestReportPagePansToAnotherIncident(t *testing.T) {
-	p := openRecording(t)
+	p, _ := openLab(t, "v1.33-default")
 	p.openCause("etcd is out of space")
 	for range 2 {
 		p.dragMouse("#timeline .etcd .track", 380)
@@ -184,7 +192,11 @@ func TestReportPagePansToAnotherIncident(t *testing.T) {
 
 	p.do(chromedp.EmulateViewport(1280, 900))
 	p.screenshot("cluster-light")
+	p.setScheme("dark")
+	p.screenshot("cluster-dark")
+	p.choose("#server", "cp-1")
 	p.setMedia("print")
+	assert.Contains(t, evaluate[string](p, "document.body.innerText"), "and only server cp-1")
 	assert.Equal(t, "exact", evaluate[string](p, `getComputedStyle(document.querySelector("#timeline .bar")).printColorAdjust`))
 	p.screenshot("cluster-print")
 }
@@ -220,6 +232,6 @@ func TestReportPageOfFiftyThousandBlocksAndFiveThousandNodes(t *testing.T) {
 	assert.Contains(t, p.text("#timeline .lane:nth-child(2)"), "kube-system/kube-scheduler", "lost leases come first")
 	assert.Equal(t, "100 of 10000 shown.", p.text("#requests-note"))
 	assert.Less(t, p.count("*"), 20_000, "what keeps it usable is a bound on its nodes")
-	t.Logf("drawing the whole log took %.0f ms", evaluate[float64](p, "(() => { const t = performance.now(); draw(); document.body.offsetHeight; return performance.now() - t; })()"))
+	t.Logf("drawing the whole log took %.0f ms", evaluate[float64](p, "(() => { const t = performance.now(); document.querySelector(`#zoom-out`).click(); document.body.offsetHeight; return performance.now() - t; })()"))
 	p.screenshot("report-large")
 }

@@ -165,7 +165,7 @@ func (g *Gap) Absence() evidence.Period {
 // Outline returns a copy with no text of lines, which keeps none of its lease's history alive.
 func (g *Gap) Outline() *Gap {
 	return &Gap{
-		Period: g.Period, Lease: g.Lease, Deadline: g.Deadline, Ending: g.Ending, Holder: g.Holder,
+		Period: g.Period, Lease: g.Lease, Deadline: g.Deadline, Ending: g.Ending, Server: g.Server, Holder: g.Holder,
 		Unrenewed: g.Unrenewed, RenewedAgain: evidence.Line{Time: g.RenewedAgain.Time},
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -93,9 +94,7 @@ func (c *client) getOnce(ctx context.Context, address string, header http.Header
 	if err != nil {
 		return err
 	}
-	for key, values := range header {
-		request.Header[key] = values
-	}
+	maps.Copy(request.Header, header)
 	unanswered := deadline(answerWithin, "no answer")
 	response, err := c.http.Do(request)
 	unanswered.Stop()

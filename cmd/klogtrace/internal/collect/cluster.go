@@ -101,13 +101,17 @@ func (c *cluster) chooseControlPlane(ctx context.Context) error {
 	if err != nil || len(c.chosen) > 0 {
 		return nil //nolint:nilerr // a refusal is a blind spot
 	}
-	// OpenShift has a namespace for each program.
+	c.chooseOpenShifts(ctx)
+	return nil
+}
+
+// chooseOpenShifts looks in the namespace that OpenShift has for each program.
+func (c *cluster) chooseOpenShifts(ctx context.Context) {
 	for _, program := range controlPlane {
 		if c.chooseIn(ctx, "openshift-"+program) != nil || len(c.chosen) == 0 {
-			break
+			return
 		}
 	}
-	return nil
 }
 
 func (c *cluster) chooseIn(ctx context.Context, namespace string) error {

@@ -66,6 +66,14 @@ func (r *Redactor) File(path string) string {
 	return r.name("file", path)
 }
 
+// Log is File with the program that wrote it, as in file-2.etcd. It takes a batch whose source has its pseudonyms.
+func (r *Redactor) Log(path string, b *evidence.Batch) string {
+	if path == "" || b.Source.Program == "" {
+		return r.File(path)
+	}
+	return r.File(path) + "." + b.Source.Program
+}
+
 // Lease returns the pseudonym of [NAMESPACE/]NAME.
 func (r *Redactor) Lease(name string) string {
 	namespace, short, isFull := strings.Cut(name, "/")
@@ -92,20 +100,24 @@ func (r *Redactor) Evidence(e *evidence.Batch) {
 	s.Name, s.Title, s.Program = r.name("file", s.Name), r.name("file", s.Title), r.name("client", s.Program)
 	for _, request := range slices.Concat(e.Requests, e.Ordinary) {
 		r.request(request)
+		request.Line.File, request.Proof.File = r.Log(request.Line.File, e), r.Log(request.Proof.File, e)
+		for i := range request.Lines {
+			request.Lines[i].File = r.Log(request.Lines[i].File, e)
+		}
 	}
 	for _, sign := range e.Signs {
-		sign.Line.File, sign.Lease, sign.Member = r.File(sign.Line.File), r.target(sign.Lease), r.name("member", sign.Member)
+		sign.Line.File, sign.Lease, sign.Member = r.Log(sign.Line.File, e), r.target(sign.Lease), r.name("member", sign.Member)
 		sign.Name, sign.Error = r.subject(sign), r.Text(sign.Error)
 		if c := sign.Change; c != nil {
 			c.User, c.Target = r.user(c.User), r.target(c.Target)
 		}
 	}
 	for i := range e.Errors {
-		e.Errors[i].File = r.File(e.Errors[i].File)
+		e.Errors[i].File = r.Log(e.Errors[i].File, e)
 	}
 	for i := range e.Pulses {
 		p := &e.Pulses[i]
-		p.Line.File, p.Lease, p.Author = r.File(p.Line.File), r.target(p.Lease), r.user(p.Author)
+		p.Line.File, p.Lease, p.Author = r.Log(p.Line.File, e), r.target(p.Lease), r.user(p.Author)
 		p.Client = evidence.Client{Program: r.name("client", p.Client.Program), Address: r.address(p.Client.Address)}
 	}
 }
@@ -131,9 +143,9 @@ func subjectOf(kind evidence.SignKind) string {
 }
 
 func (r *Redactor) request(q *evidence.Request) {
-	q.Line.File, q.Target, q.Method = r.File(q.Line.File), r.target(q.Target), r.word("method", q.Method)
+	q.Target, q.Method = r.target(q.Target), r.word("method", q.Method)
 	q.User, q.UserAgent, q.Address = r.user(q.User), r.userAgent(q.UserAgent), r.address(q.Address)
-	q.Webhook, q.Proof.File = r.name("webhook", q.Webhook), r.File(q.Proof.File)
+	q.Webhook = r.name("webhook", q.Webhook)
 	q.Name, q.Failure = r.Text(q.Name), r.Text(q.Failure)
 }
 
@@ -208,7 +220,7 @@ func (r *Redactor) Claim(claim *evidence.Claim) {
 // Detail redacts a request's spans and lines.
 func (r *Redactor) Detail(q *evidence.Request) {
 	for i := range q.Lines {
-		q.Lines[i].File, q.Lines[i].Text = r.File(q.Lines[i].File), r.Text(q.Lines[i].Text)
+		q.Lines[i].Text = r.Text(q.Lines[i].Text)
 	}
 	for i := range q.Totals {
 		q.Totals[i].Name = r.Text(strings.ReplaceAll(q.Totals[i].Name, "_", "-"))

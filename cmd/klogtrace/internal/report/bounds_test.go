@@ -109,7 +109,7 @@ func TestPageStaysUnder20MBAndSaysWhatItLeftOut(t *testing.T) {
 	page := written(t, r, (*Report).WriteHTML)
 	assert.InDelta(t, 19_550_000, len(page), 50_000)
 	for _, said := range []string{
-		"the worst 175 of 3000 incidents, and 439 of their 875 verdicts", "leave out 2843 of 3000 requests",
+		"the worst 175 of 3000 incidents, and 437 of their 875 verdicts", "leave out 2843 of 3000 requests",
 		"the later of its many marks", "leaves out 2904 of 3000 webhooks", "leaves out 2952 more of these",
 	} {
 		assert.True(t, strings.Contains(page, said), said) //nolint:testifylint // a failure would print the page

@@ -82,7 +82,7 @@ type Collector struct {
 func NewCollector(options Options) *Collector {
 	c := &Collector{
 		options: options, bounds: map[string]bool{}, recurring: recurring{}, recurrences: recurrences{}, unavailable: map[string]*unavailable{},
-		report: &Report{found: findings{lost: map[uint64]bool{}}, marks: marks{tenures: map[string][]tenure{}}}, logs: map[logKey]*Log{},
+		report: &Report{found: findings{lost: map[uint64]bool{}}, marks: marks{tenures: map[string][]tenure{}, losses: map[string][]evidence.Period{}}}, logs: map[logKey]*Log{},
 		webhooks: map[string]*Webhook{}, clients: map[string]*Tally{}, resources: map[string]*Tally{},
 	}
 	c.saved.Keep = witness.Keep{Detail: options.Detail, Errors: true, Ordinary: options.Health}
@@ -107,13 +107,11 @@ func NewCollector(options Options) *Collector {
 
 // Add takes a batch of the file's entries.
 func (c *Collector) Add(batch *telemetry.Batch, file origin.File) {
-	name := file.Name
-	if c.redactor != nil {
-		name = c.redactor.File(name)
-	}
 	for _, b := range file.Evidence(batch, &c.saved) {
+		name := file.Name
 		if c.redactor != nil {
 			c.redactor.Evidence(b)
+			name = c.redactor.Log(name, b)
 		}
 		c.addLog(name, b)
 		c.recurring.add(b)
@@ -138,6 +136,9 @@ func (c *Collector) addIncident(found *explain.Incident) {
 		for _, g := range found.Leases {
 			c.health.AddGap(g)
 		}
+	}
+	if c.options.Detail {
+		c.report.marks.addLosses(found)
 	}
 	if !c.options.Window.Touches(found.Period) || c.history != nil && !c.history.add(found) {
 		return
@@ -243,6 +244,9 @@ func (c *Collector) addSign(sign *evidence.Sign) {
 	case evidence.WebhookFailed:
 		w := row(c.webhooks, sign.Name)
 		w.Failures, w.LastError = w.Failures+1, sign.Error
+		if sign.Hung {
+			w.hung++
+		}
 	case evidence.WebhookAudited:
 		row(c.webhooks, sign.Name).audited++
 	case evidence.APIUnavailable:

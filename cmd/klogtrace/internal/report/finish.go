@@ -146,7 +146,7 @@ func (c *Collector) redactSteps(steps []explain.Step) {
 func worstWebhooks(byName map[string]*Webhook) []Webhook {
 	rows := []Webhook{}
 	for name, w := range byName {
-		w.Name, w.Failures, w.SlowCalls = name, max(w.Failures, w.audited), max(w.SlowCalls, w.heldUp)
+		w.Name, w.Failures, w.SlowCalls = name, max(w.Failures, w.audited), max(w.SlowCalls, w.heldUp, w.hung)
 		rows = append(rows, *w)
 	}
 	slices.SortFunc(rows, func(a, b Webhook) int {

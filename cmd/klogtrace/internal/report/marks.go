@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/explain"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 )
 
@@ -15,6 +17,8 @@ const (
 	maxMarks = 20_000
 	// maxMarkBytes bounds the memory of their signs, and that of the tenures from which holders are told. Each takes markBytes beside its text.
 	maxMarkBytes, markBytes = 8 << 20, 400
+	// graveWithin is how near an incident a mark must be to bear on it.
+	graveWithin = 10 * time.Second
 )
 
 // Kinds of lane.
@@ -60,8 +64,11 @@ type tenure struct {
 
 // marks gathers what the timeline shows beside requests.
 type marks struct {
-	signs                  []*evidence.Sign
-	tenures                map[string][]tenure
+	signs   []*evidence.Sign
+	tenures map[string][]tenure
+	// losses has the times in which each election's lease was lost.
+	losses                 map[string][]evidence.Period
+	lossCount              int
 	signBytes, tenureBytes int
 	cut                    bool
 }
@@ -77,6 +84,24 @@ func (m *marks) addSign(s *evidence.Sign) {
 	}
 	own := *s
 	m.signs = append(m.signs, &own)
+}
+
+// addLosses takes every incident, shown or not. It keeps no more than there can be marks.
+func (m *marks) addLosses(i *explain.Incident) {
+	for _, g := range i.Lost() {
+		if g.Purpose() != apipath.LeaderElection || m.lossCount == maxMarks {
+			continue
+		}
+		name, p := g.Lease.FullName(), i.Period
+		p.End = evidence.Later(p.End, g.Word.Time)
+		m.losses[name], m.lossCount = append(m.losses[name], p), m.lossCount+1
+	}
+}
+
+// isHandover reports a holder's last words that the analysis took for no loss, since it had been told to stop.
+func (m *marks) isHandover(s *evidence.Sign) bool {
+	isLoss := slices.ContainsFunc(m.losses[s.Lease.FullName()], func(p evidence.Period) bool { return p.Near(s.Period, evidence.Skew) })
+	return s.Kind == evidence.ElectorGaveUp && !isLoss && m.lossCount < maxMarks
 }
 
 // addRun takes runs in order of time.
@@ -97,24 +122,30 @@ func (m *marks) addRun(run *evidence.Run) {
 	m.tenures[name] = append(own, tenure{run.First, client})
 }
 
-// list returns the marks in order of time.
-func (m *marks) list() (all []pageMark) {
+// list returns the marks in order of time. What a server or etcd shrugged off is not grave.
+func (m *marks) list(incidents []*finding) (all []pageMark) {
 	for _, s := range m.signs {
 		lane := laneOf(s.Writer)
 		if s.Lease.Name != "" {
 			lane = pageLane{leaseLane, s.Lease.FullName()}
 		}
 		mark := markBySign[s.Kind]
+		if lane.Kind != leaseLane && mark.grave {
+			mark.grave = slices.ContainsFunc(incidents, func(f *finding) bool { return f.Near(s.Period, graveWithin) })
+		}
+		if m.isHandover(s) {
+			mark.says, mark.grave = "its holder was stopped, and handed it over", false
+		}
 		all = append(all, pageMark{lane, s.Start.UnixMilli(), s.End.UnixMilli(), mark.says, mark.grave, newPageLine(s.Line)})
 	}
-	for _, lease := range slices.Sorted(maps.Keys(m.tenures)) {
-		own := m.tenures[lease]
+	for _, name := range slices.Sorted(maps.Keys(m.tenures)) {
+		own := m.tenures[name]
 		for n := 1; n < len(own); n++ {
 			at, says := own[n].Line.Time.UnixMilli(), fmt.Sprintf("passed from %s to %s", own[n-1].client, own[n].client)
-			all = append(all, pageMark{pageLane{leaseLane, lease}, at, at, says, false, newPageLine(own[n].Line)})
+			all = append(all, pageMark{pageLane{leaseLane, name}, at, at, says, false, newPageLine(own[n].Line)})
 		}
 	}
-	slices.SortStableFunc(all, func(a, b pageMark) int { return cmp.Compare(a.Start, b.Start) })
+	slices.SortStableFunc(all, func(a, b pageMark) int { return cmp.Compare(a.End, b.End) })
 	return all
 }
 

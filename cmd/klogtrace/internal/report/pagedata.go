@@ -7,12 +7,9 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
+	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/health"
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
-	"github.com/klogtrace/klogtrace/internal/incident/lease"
 )
-
-// maxPageIncidents bounds the incidents on the page, and maxPageLeases their leases in all.
-const maxPageIncidents, maxPageLeases = 500, 20_000
 
 // pageData is what the page's script reads. Its times are milliseconds.
 type pageData struct {
@@ -24,64 +21,43 @@ type pageData struct {
 	Lanes     []pageLane     `json:"lanes"`
 	Marks     []pageMark     `json:"marks"`
 	Webhooks  []Webhook      `json:"webhooks"`
-	Clients   []Tally        `json:"clients"`
-	Resources []Tally        `json:"resources"`
+	// IsCut says that Requests lacks some, which Clients and Resources still count.
+	IsCut     bool    `json:"isCut"`
+	Clients   []Tally `json:"clients"`
+	Resources []Tally `json:"resources"`
+
+	Recurrences []Recurrence `json:"recurrences"`
+	Standing    []pageClaim  `json:"standing"`
+	Planned     []pageClaim  `json:"planned"`
+	Health      *pageHealth  `json:"health"`
 }
 
-type pageIncident struct {
-	Start    int64       `json:"start"`
-	End      int64       `json:"end"`
-	Severity string      `json:"severity"`
-	Symptom  string      `json:"symptom"`
-	Cause    string      `json:"cause"`
-	Culprits []Culprit   `json:"culprits"`
-	Servers  []string    `json:"servers"`
-	Requests int         `json:"requests"`
-	Failed   int         `json:"failed"`
-	Claims   []pageClaim `json:"claims"`
-	Advice   []string    `json:"advice"`
-	Leases   []pageLease `json:"leases"`
-}
-
-type pageClaim struct {
-	Says  string      `json:"says"`
-	Lines []*pageLine `json:"lines"`
-}
-
-type pageLine struct {
-	File     string `json:"file"`
-	Number   int    `json:"number"`
-	Time     int64  `json:"time"`
-	Severity string `json:"severity"`
-	Text     string `json:"text"`
-}
-
-type pageLease struct {
-	Name     string `json:"name"`
-	Verdict  string `json:"verdict"`
-	Holder   string `json:"holder"`
-	Why      string `json:"why,omitempty"`
-	Start    int64  `json:"start"`
-	End      int64  `json:"end"`
-	Deadline int64  `json:"deadline"`
+// pageHealth has the first rows of each list.
+type pageHealth struct {
+	health.Health
+	Headline string `json:"headline"`
 }
 
 type pageRequest struct {
-	Server    string      `json:"server"`
-	Name      string      `json:"name"`
-	Start     int64       `json:"start"`
-	End       int64       `json:"end"`
-	Namespace string      `json:"namespace"`
-	Object    string      `json:"object"`
-	Lease     bool        `json:"lease,omitempty"`
-	Client    string      `json:"client"`
-	Address   string      `json:"address,omitempty"`
-	Failure   string      `json:"failure,omitempty"`
-	Estimated bool        `json:"estimated,omitempty"`
-	TraceID   string      `json:"trace,omitempty"`
-	Spans     []pageSpan  `json:"spans,omitempty"`
-	Totals    []pageTotal `json:"totals,omitempty"`
-	Lines     []*pageLine `json:"lines,omitempty"`
+	Server string `json:"server"`
+	Name   string `json:"name"`
+	Start  int64  `json:"start"`
+	End    int64  `json:"end"`
+	// Took is in nanoseconds, so that sums are those of the JSON.
+	Took      time.Duration `json:"took"`
+	Resource  string        `json:"resource"`
+	Webhook   string        `json:"webhook,omitempty"`
+	Namespace string        `json:"namespace"`
+	Object    string        `json:"object"`
+	Lease     bool          `json:"lease,omitempty"`
+	Client    string        `json:"client"`
+	Address   string        `json:"address,omitempty"`
+	Failure   string        `json:"failure,omitempty"`
+	Estimated bool          `json:"estimated,omitempty"`
+	TraceID   string        `json:"trace,omitempty"`
+	Spans     []pageSpan    `json:"spans,omitempty"`
+	Totals    []pageTotal   `json:"totals,omitempty"`
+	Lines     []*pageLine   `json:"lines,omitempty"`
 }
 
 type pageSpan struct {
@@ -99,11 +75,13 @@ type pageTotal struct {
 
 // pageData returns what fits into the room, and a sentence for each thing that it left out.
 func (r *Report) pageData(left *room) (data pageData, leftOut []string) {
-	marks := r.marks.list()
+	marks := r.marks.list(r.found.worst)
 	data = pageData{
 		Start: max(r.Summary.Start.UnixMilli(), 0), End: max(r.Summary.End.UnixMilli(), 0),
 		Lanes: fit(left, pageListBytes, r.lanes), Marks: fit(left, pageMarkBytes, marks), Webhooks: fit(left, pageListBytes, r.Webhooks),
 		Clients: fit(left, pageListBytes, r.Clients), Resources: fit(left, pageListBytes, r.Resources),
+		Recurrences: fit(left, pageListBytes, r.Recurrences), Standing: fit(left, pageClaimBytes, r.pageStanding()),
+		Planned: fit(left, pageClaimBytes, newPageSteps(r.Planned)), Health: r.pageHealth(left),
 	}
 	var leases, shownLeases int
 	data.Incidents, shownLeases = r.pageIncidents(left)
@@ -111,10 +89,11 @@ func (r *Report) pageData(left *room) (data pageData, leftOut []string) {
 		leases += f.leases
 	}
 	data.Requests = r.pageRequests(left)
+	data.IsCut = len(data.Requests) < r.shown.count
 
 	if more := r.shown.count - len(data.Requests); more > 0 {
 		leftOut = append(leftOut, fmt.Sprintf("The timeline and the list leave out %d of %d requests. They keep failures first, "+
-			"then those for leases, then the slowest. Verdicts and totals count them all.", more, r.shown.count))
+			"then those for leases, then the slowest. Verdicts count them all, and so do the totals of the whole log.", more, r.shown.count))
 	}
 	if len(data.Incidents) < r.found.count || shownLeases < leases {
 		leftOut = append(leftOut, fmt.Sprintf("The page keeps the worst %d of %d incidents, and %d of their %d verdicts. --format json has them all.",
@@ -126,32 +105,20 @@ func (r *Report) pageData(left *room) (data pageData, leftOut []string) {
 	if more := len(r.lanes) - len(data.Lanes); more > 0 {
 		leftOut = append(leftOut, fmt.Sprintf("The timeline has no lane for %d servers and etcd members, unless it shows a request or a mark of theirs.", more))
 	}
-	if more := len(r.Webhooks) - len(data.Webhooks); more > 0 {
-		leftOut = append(leftOut, fmt.Sprintf("The page leaves out %d of %d webhooks. --format json has them all.", more, len(r.Webhooks)))
-	}
-	return data, leftOut
-}
-
-// pageIncidents returns the worst that fit, and how many verdicts they have.
-func (r *Report) pageIncidents(left *room) (incidents []pageIncident, leases int) {
-	for _, f := range r.found.worst {
-		incidents = append(incidents, newPageIncident(f))
-	}
-	incidents = fit(left, pageIncidentBytes, incidents)
-
-	var verdicts []pageLease
-	for _, f := range r.found.worst[:len(incidents)] {
-		for _, l := range f.Leases[:min(len(f.Leases), maxPageLeases-len(verdicts))] {
-			verdicts = append(verdicts, newPageLease(l))
+	for _, list := range []struct {
+		of         string
+		all, shown int
+	}{
+		{"webhooks", len(r.Webhooks), len(data.Webhooks)},
+		{"causes that recur", len(r.Recurrences), len(data.Recurrences)},
+		{"standing problems", len(r.Standing), len(data.Standing)},
+		{"pieces of planned work", len(r.Planned), len(data.Planned)},
+	} {
+		if more := list.all - list.shown; more > 0 {
+			leftOut = append(leftOut, fmt.Sprintf("The page leaves out %d of %d %s. --format json has them all.", more, list.all, list.of))
 		}
 	}
-	verdicts = fit(left, pageLeaseBytes, verdicts)
-	for n := range incidents {
-		own := min(len(r.found.worst[n].Leases), len(verdicts)-leases)
-		incidents[n].Leases = verdicts[leases : leases+own]
-		leases += own
-	}
-	return incidents, leases
+	return data, leftOut
 }
 
 // pageRequests returns those that matter most and fit, in order of time.
@@ -167,42 +134,33 @@ func (r *Report) pageRequests(left *room) []pageRequest {
 	return requests
 }
 
-// newPageIncident leaves its leases empty.
-func newPageIncident(f *finding) pageIncident {
-	out := pageIncident{
-		Start: f.Start.UnixMilli(), End: f.End.UnixMilli(), Severity: f.Severity, Symptom: f.Symptom, Cause: f.Label(), Culprits: culpritsOf(&f.Incident),
-		Servers: f.ServerLabels(), Requests: f.Requests, Failed: f.Failed, Advice: append([]string{}, f.Advice...), Claims: []pageClaim{},
+func (r *Report) pageStanding() (claims []pageClaim) {
+	for _, p := range r.Standing {
+		claim := evidence.Claim{Says: p.Says}
+		for _, l := range p.Lines {
+			claim.Lines = append(claim.Lines, evidence.Line{File: l.File, Number: l.Number, Time: l.Time.Time, Text: l.Text})
+		}
+		claims = append(claims, newPageClaim(claim))
 	}
-	for _, c := range f.Claims() {
-		out.Claims = append(out.Claims, pageClaim{c.Says, newPageLines(c.Lines)})
-	}
-	return out
+	return claims
 }
 
-// newPageLease draws the time between two renewals, where that is known.
-func newPageLease(g *lease.Gap) pageLease {
-	p := g.Period
-	if !g.RenewedAgain.Time.IsZero() {
-		p = g.Unrenewed
+// pageHealth is nil beside an incident, which then is the answer.
+func (r *Report) pageHealth(left *room) *pageHealth {
+	if r.Health == nil || r.found.count > 0 {
+		return nil
 	}
-	return pageLease{g.Lease.FullName(), g.Verdict(), g.Holder, g.Why(), p.Start.UnixMilli(), p.End.UnixMilli(), g.Deadline.Length.Milliseconds()}
-}
-
-func newPageLine(l evidence.Line) *pageLine {
-	return &pageLine{l.File, l.Number, l.Time.UnixMilli(), l.Severity, l.Text}
-}
-
-func newPageLines(lines []evidence.Line) []*pageLine {
-	out := []*pageLine{}
-	for _, l := range lines {
-		out = append(out, newPageLine(l))
-	}
-	return out
+	h := r.Health
+	return &pageHealth{Headline: h.Headline(), Health: health.Health{
+		Start: h.Start, End: h.End, Warnings: fit(left, pageListBytes, h.Warnings),
+		Leases: fit(left, pageListBytes, h.Leases), Etcd: fit(left, pageListBytes, h.Etcd), Clients: fit(left, pageListBytes, h.Clients),
+	}}
 }
 
 func newPageRequest(r *evidence.Request) pageRequest {
 	out := pageRequest{
 		Server: r.Writer.Label(), Name: r.Name, Start: r.Start.UnixMilli(), End: r.End.UnixMilli(),
+		Took: r.Duration(), Resource: r.Resource(), Webhook: r.Webhook,
 		Namespace: r.Target.Namespace, Object: r.Target.Name, Lease: r.Target.IsLock(r.UserAgent), Client: r.Client(), Address: r.Address,
 		Failure: r.Failure, Estimated: r.Estimated(), TraceID: pcommon.TraceID(r.TraceID).String(), Lines: newPageLines(r.Lines),
 	}

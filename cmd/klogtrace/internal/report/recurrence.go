@@ -14,8 +14,8 @@ import (
 
 const (
 	day = 24 * time.Hour
-	// sameHour is how far apart two starts can lie to be at one time of day, or of one episode.
-	sameHour = 30 * time.Minute
+	// closeInTime is how far apart two starts can lie to be at one time of day, or of one episode.
+	closeInTime = 30 * time.Minute
 	// maxStarts bounds the times that are kept of one cause, and maxCauses the causes.
 	maxStarts, maxCauses = 1000, 1000
 )
@@ -96,7 +96,7 @@ func patternOf(starts []time.Time) string {
 	slices.SortFunc(starts, time.Time.Compare)
 	var episodes []time.Time
 	for n, start := range starts {
-		if n == 0 || start.Sub(starts[n-1]) > sameHour {
+		if n == 0 || start.Sub(starts[n-1]) > closeInTime {
 			episodes = append(episodes, start)
 		}
 	}
@@ -111,7 +111,7 @@ func usualHour(episodes []time.Time) (usual time.Time, most int) {
 	for _, one := range episodes {
 		alike := 0
 		for _, other := range episodes {
-			if apart := other.Sub(one); (apart - apart.Round(day)).Abs() <= sameHour {
+			if apart := other.Sub(one); (apart - apart.Round(day)).Abs() <= closeInTime {
 				alike++
 			}
 		}

@@ -122,6 +122,8 @@ type Webhook struct {
 
 	// These count the same failures and slow calls in the audit log.
 	audited, heldUp int
+	// hung counts the calls that failed by taking too long.
+	hung int
 }
 
 // Tally sums up the slow or failed requests of one client or resource.

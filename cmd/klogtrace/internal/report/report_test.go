@@ -134,3 +134,10 @@ func TestPageKeepsFailuresAndSaysWhatItLeftOut(t *testing.T) {
 	assert.Contains(t, string(shown[0]), "timed out")
 	assert.Contains(t, page, "leave out 10007 of 20007 requests")
 }
+
+func TestPageTellsAHandoverFromALoss(t *testing.T) {
+	gaveUp := logtest.Line(0, "failed to renew lease a/l: timed out waiting for the condition")
+	assert.Contains(t, write(t, (*Report).WriteHTML, gaveUp), `"says":"its holder gave up","grave":true`)
+	stopped := gaveUp + logtest.Line(time.Millisecond, "Requested to terminate. Exiting.")
+	assert.Contains(t, write(t, (*Report).WriteHTML, stopped), `"says":"its holder was stopped, and handed it over","line"`)
+}

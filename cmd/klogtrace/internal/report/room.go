@@ -16,6 +16,8 @@ const (
 	pageIncidentBytes = 8_000_000
 	pageLeaseBytes    = 4_000_000
 	pageMarkBytes     = 4_000_000
+	// pageClaimBytes is the share of the standing problems, and that of the planned work.
+	pageClaimBytes = 800_000
 	// pageListBytes is the share of each of the small lists.
 	pageListBytes = 300_000
 	// maxSentence bounds, in characters, each sentence above the incidents.

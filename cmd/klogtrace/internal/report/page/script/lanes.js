@@ -1,10 +1,10 @@
 // Sorts what is in view into lanes, and a lane's requests into rows.
-import { data, isLost, overlaps, VERDICTS } from "./data.js";
-import { leasePassesFilters, state } from "./state.js";
+import { data, gravity, isLost, overlaps } from "./data.js";
+import { state } from "./state.js";
 
 const MAX_ROWS = { server: 6, lease: 3, etcd: 0 };
 // A bar takes at least one of this many spots in its row, which bounds the nodes on the page.
-export const SPOTS = 120;
+const SPOTS = 120;
 
 function order(lane) {
   if (lane.kind === "lease") return isLost(lane) ? 0 : 3;
@@ -15,11 +15,11 @@ function worstFirst(a, b) {
   const isControlPlane = (lane) => Number(lane.name.startsWith("kube-system/kube-"));
   const isNode = (lane) => Number(lane.name.startsWith("kube-node-lease/"));
   return order(a) - order(b) || isControlPlane(b) - isControlPlane(a) || isNode(a) - isNode(b) ||
-    VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict) || a.name.localeCompare(b.name);
+    gravity(b) - gravity(a) || a.name.localeCompare(b.name);
 }
 
 // lanesInView has the lost leases first, and then every server and etcd member.
-export function lanesInView(requests) {
+export function lanesInView({ requests, marks, gaps, filter, range }) {
   const lanes = new Map();
   const laneOf = (kind, name) => {
     const key = `${kind} ${name}`;
@@ -30,19 +30,12 @@ export function lanesInView(requests) {
     laneOf("server", request.server).requests.push(request);
     if (request.lease) laneOf("lease", request.lease).requests.push(request);
   }
-
-  const needsRequest = state.server || state.client || state.failed;
-  const isShown = ({ kind, name }) => {
-    if (kind === "lease") return needsRequest ? lanes.has(`lease ${name}`) : leasePassesFilters(name);
-    return kind === "etcd" || !state.server || name === state.server;
-  };
-  for (const lane of data.lanes.filter(isShown)) laneOf(lane.kind, lane.name);
-  for (const mark of data.marks.filter((mark) => overlaps(mark, state) && isShown(mark.lane))) laneOf(mark.lane.kind, mark.lane.name).marks.push(mark);
-  for (const lease of data.incidents.filter((incident) => overlaps(incident, state)).flatMap((incident) => incident.leases)) {
-    if (!isShown({ kind: "lease", name: lease.name })) continue;
-    const lane = laneOf("lease", lease.name);
-    if (VERDICTS.indexOf(lease.verdict) > VERDICTS.indexOf(lane.verdict)) lane.verdict = lease.verdict;
-    if (isLost(lease)) lane.gaps.push(lease);
+  for (const lane of data.lanes.filter(filter.passesLane)) laneOf(lane.kind, lane.name);
+  for (const mark of marks) laneOf(mark.lane.kind, mark.lane.name).marks.push(mark);
+  for (const gap of gaps) {
+    const lane = laneOf("lease", gap.name);
+    if (gravity(gap) > gravity(lane)) lane.verdict = gap.verdict;
+    if (isLost(gap) && overlaps(gap, range)) lane.gaps.push(gap);
   }
   return [...lanes.values()].sort(worstFirst);
 }
@@ -72,4 +65,17 @@ export function stack(lane) {
     row?.requests.push(request);
   }
   return rows.map((row) => row.requests);
+}
+
+// cluster joins the marks that lie closer than a share of the view, so that none hides another.
+export function cluster(marks, share) {
+  const least = share * (state.end - state.start);
+  const shownAt = (mark) => Math.min(mark.end, state.end);
+  const clusters = [];
+  for (const mark of marks.toSorted((a, b) => a.end - b.end)) {
+    const last = clusters.at(-1);
+    if (last && shownAt(mark) - shownAt(last[0]) < least) last.push(mark);
+    else clusters.push([mark]);
+  }
+  return clusters;
 }

@@ -24,6 +24,7 @@ export function titled(node, title) {
 }
 
 export const clipped = (text) => titled(element("span", "clip", text), text);
+export const wrapped = (text) => element("span", "wrap", text);
 
 export function button(className, text, action) {
   const node = element("button", className, text);
@@ -46,9 +47,19 @@ export function tableSection(title, header, items, toRow) {
     left > 0 ? element("p", "quiet", `${left} more rows are left out; the JSON report has them.`) : "");
 }
 
-export function logLine(line) {
-  const source = `${line.file}:${line.number}, ${dateAndClock(line.time)} UTC ${line.severity}`;
-  return element("div", "line", element("p", "quiet", source), element("pre", "", line.text));
+const drawnFrom = new Map();
+
+// redraw builds a part only if its inputs have changed, since that closes what is open in it.
+export function redraw(id, inputs, build) {
+  const before = drawnFrom.get(id);
+  if (before?.length === inputs.length && inputs.every((input, i) => input === before[i])) return;
+  drawnFrom.set(id, inputs);
+  const part = byId(id);
+  const focused = [...part.querySelectorAll("button")].indexOf(document.activeElement);
+  const scrolled = part.querySelector(".scroll")?.scrollTop ?? 0;
+  part.replaceChildren(...build());
+  part.querySelector(".scroll")?.scrollTo(0, scrolled);
+  part.querySelectorAll("button")[focused]?.focus({ preventScroll: true });
 }
 
 // place positions a node between two times of a range.

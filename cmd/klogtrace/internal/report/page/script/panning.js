@@ -1,16 +1,26 @@
-// Moves the timeline by key, button, mouse and touch.
+// Moves the timeline by key, button, wheel, mouse and touch.
 import { byId } from "./dom.js";
-import { save, showRange, state } from "./state.js";
+import { limitLength, save, showRange, state } from "./state.js";
 
 // A pointer that moves less than this many pixels has clicked.
 const DRAG_FROM = 4;
 const MOVE_BY_KEY = { ArrowLeft: [1, -0.2], ArrowRight: [1, 0.2], "+": [0.5, 0], "=": [0.5, 0], "-": [2, 0] };
+const PIXELS_TO_DOUBLE = 300;
 
-// move scales the range about its middle, and shifts it by a share of its length.
-function move(scale, shift, how) {
+// move scales the range about a share of its length, and shifts it by another.
+function move(scale, shift, { about = 0.5, step = false } = {}) {
   const length = state.end - state.start;
-  showRange(state.start + length * (0.5 + shift), length * scale);
-  save(how);
+  const scaled = limitLength(length * scale);
+  showRange(state.start + length * (about + shift) - scaled * about, scaled);
+  save({ step });
+}
+
+// turnWheel zooms about the pointer. Over the names, the wheel scrolls the page.
+function turnWheel(timeline, event) {
+  const { left, width } = timeline.querySelector(".track").getBoundingClientRect();
+  if (event.target.closest(".name")) return;
+  event.preventDefault();
+  move(2 ** (event.deltaY / PIXELS_TO_DOUBLE), event.deltaX / width, { about: (event.clientX - left) / width, step: true });
 }
 
 function dragFrom(timeline, down) {
@@ -24,7 +34,7 @@ function dragFrom(timeline, down) {
     // Drawing replaces the node under the pointer, which would end a touch.
     if (!moved) timeline.setPointerCapture(event.pointerId);
     moved = true;
-    showRange(from + length * (0.5 - distance / width), length);
+    showRange(from - (length * distance) / width, length);
   }, { signal: dragging.signal });
   const finish = () => {
     dragging.abort();
@@ -41,6 +51,7 @@ export function enablePanning() {
   timeline.addEventListener("pointerdown", (event) => {
     if (event.isPrimary && event.button === 0) dragFrom(timeline, event);
   });
+  timeline.addEventListener("wheel", (event) => turnWheel(timeline, event), { passive: false });
   timeline.addEventListener("keydown", (event) => {
     const action = MOVE_BY_KEY[event.key];
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;

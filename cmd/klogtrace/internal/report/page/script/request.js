@@ -1,23 +1,6 @@
-// Lists the requests in view, and shows the selected request or event.
-import { data } from "./data.js";
-import { bar, button, byId, clipped, clock, dateAndClock, element, logLine, seconds, table, titled } from "./dom.js";
-import { passesFilters, selectRequest, state } from "./state.js";
-
-export function drawList(requests) {
-  const shown = requests.slice(0, state.listed);
-  const hadFocus = byId("requests").contains(document.activeElement);
-  const list = table(["Start", "Took", "Request", "Object", "Client", "Server"], shown.map((request) => [
-    clock(request.start),
-    element("span", request.failure ? "error" : "", `${seconds(request.end - request.start)}${request.failure ? " failed" : ""}`),
-    button("link", request.name, () => selectRequest(request)), clipped(request.object), clipped(request.client), clipped(request.server),
-  ]));
-  byId("requests").replaceChildren(shown.length > 0 ? list : "");
-  const row = list.tBodies[0].rows[shown.indexOf(data.requests[state.request])];
-  row?.classList.add("selected");
-  if (hadFocus) row?.querySelector("button").focus();
-  byId("requests-note").textContent = shown.length > 0 ? `${shown.length} of ${requests.length} shown.` : "No slow or failed request is in this time and passes the filters.";
-  byId("more").hidden = shown.length === requests.length;
-}
+// Shows the selected request or event.
+import { bar, byId, dateAndClock, element, redraw, seconds, titled } from "./dom.js";
+import { logLine } from "./lines.js";
 
 function waterfall(request) {
   const range = { start: 0, end: request.end - request.start };
@@ -57,23 +40,22 @@ function requestParts(request) {
   const hasOnlyTotals = request.totals && !request.spans;
   return [
     element("h2", "", `${request.name} ${[request.namespace, request.object].filter(Boolean).join("/")}`),
-    element("p", "", `${dateAndClock(request.start)} UTC, for ${seconds(request.end - request.start)}, from ${request.client} ${request.address ?? ""}, on ${request.server}`),
+    element("p", "", `${dateAndClock(request.start)} UTC, for ${seconds(request.took / 1e6)}, from ${request.client} ${request.address ?? ""}, on ${request.server}`),
     request.trace ? traceField(request.trace) : "",
     request.failure ? element("p", "error", `Failed: ${request.failure}`) : "",
     request.estimated ? element("p", "quiet", "Only its time-out line is known, so its start is an estimate.") : "",
     hasOnlyTotals ? "" : waterfall(request),
     request.totals ? totalsBar(request) : "",
-    ...(request.lines ?? []).map(logLine),
+    ...(request.lines ?? []).map((line) => logLine(line, `"${request.failure ?? ""}"`)),
   ];
 }
 
-export function drawDetail() {
-  const [request, mark] = [data.requests[state.request], data.marks[state.mark]];
-  if (mark) {
-    byId("detail").replaceChildren(element("h2", "", `${mark.lane.name}: ${mark.says}`), logLine(mark.line));
-  } else if (request && passesFilters(request)) {
-    byId("detail").replaceChildren(...requestParts(request));
-  } else {
-    byId("detail").replaceChildren(element("h2", "", "Request"), element("p", "quiet", "Select a request or an event to see its spans and log lines."));
-  }
+function detail({ request, mark }) {
+  if (mark) return [element("h2", "", `${mark.lane.name}: ${mark.says}`), logLine(mark.line, mark.says)];
+  return request ? requestParts(request) : [];
+}
+
+export function drawDetail(view) {
+  byId("drawer").hidden = !view.request && !view.mark;
+  redraw("detail", [view.request, view.mark], () => detail(view));
 }

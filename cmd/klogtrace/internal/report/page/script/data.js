@@ -10,8 +10,9 @@ for (const request of data.requests) {
   request.lease = request.lease ? `${request.namespace}/${request.object}` : "";
 }
 
-export const VERDICTS = ["delayed", "at_risk", "likely_lost", "lost"];
-export const isLost = (lease) => VERDICTS.indexOf(lease.verdict) >= VERDICTS.indexOf("likely_lost");
+const VERDICTS = ["delayed", "at_risk", "likely_lost", "lost"];
+export const gravity = (lease) => VERDICTS.indexOf(lease.verdict);
+export const isLost = (lease) => gravity(lease) >= VERDICTS.indexOf("likely_lost");
 export const overlaps = (a, b) => a.start <= b.end && a.end >= b.start;
 
 export const wholeLog = {
@@ -19,9 +20,9 @@ export const wholeLog = {
   end: data.end,
 };
 
-// historyOf returns each incident that hit a lease, with what it did to it, the worst first.
+// historyOf returns each incident that hit a lease, with what it did to it, in order of time.
 export function historyOf(name) {
   return data.incidents
     .flatMap((incident) => incident.leases.filter((lease) => lease.name === name).map((lease) => ({ incident, lease })))
-    .sort((a, b) => VERDICTS.indexOf(b.lease.verdict) - VERDICTS.indexOf(a.lease.verdict));
+    .sort((a, b) => a.incident.start - b.incident.start);
 }
