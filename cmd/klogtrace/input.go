@@ -35,6 +35,7 @@ type input struct {
 	clock    wallclock.Settings
 	// keepObjects is set by convert alone.
 	keepObjects bool
+	found       savedlog.Set
 	logs        []*savedlog.Log
 	// series holds the same logs, each with its rotated files.
 	series  []savedlog.Series
@@ -75,7 +76,7 @@ func (in *input) check(paths []string) (err error) {
 
 // open finds the logs, and checks that they can be read before any output is written.
 func (in *input) open() error {
-	var found savedlog.Set
+	found := &in.found
 	if in.source.isUsed() {
 		if _, err := in.source.gather(in.command.Context(), in.console, &in.gathered); err != nil {
 			return err
@@ -98,10 +99,8 @@ func (in *input) open() error {
 
 func (in *input) close() {
 	defer in.gathered.Close()
-	for _, log := range in.logs {
-		if err := log.Close(); err != nil {
-			in.console.notice("warning: %v", err)
-		}
+	if err := in.found.Close(); err != nil {
+		in.console.notice("warning: %v", err)
 	}
 }
 

@@ -57,6 +57,15 @@ func (s *Spool) Len() int64 {
 	return s.written + int64(len(s.tail))
 }
 
+// Truncate drops all but the first bytes.
+func (s *Spool) Truncate(size int64) {
+	if size < s.written {
+		s.written, s.tail = size, s.tail[:0]
+		s.Fail(s.file.Truncate(size))
+	}
+	s.tail = s.tail[:size-s.written]
+}
+
 // ReadAt reads across parts.
 func (s *Spool) ReadAt(p []byte, offset int64) (n int, err error) {
 	if offset < s.written {
@@ -83,7 +92,7 @@ func (s *Spool) writeTail() error {
 		_ = os.Remove(file.Name())
 		s.file = file
 	}
-	if _, err := s.file.Write(s.tail); err != nil {
+	if _, err := s.file.WriteAt(s.tail, s.written); err != nil {
 		// Give back the room that the rest of the machine may need.
 		return errors.Join(err, s.file.Truncate(s.written))
 	}
@@ -117,6 +126,7 @@ func (s *Spool) Close() error {
 		return nil
 	}
 	closed, removed := s.file.Close(), os.Remove(s.file.Name())
+	s.file = nil
 	if errors.Is(removed, os.ErrNotExist) {
 		return closed
 	}

@@ -22,21 +22,21 @@ const (
 	labPeriod = 15 * time.Minute
 )
 
-// reportInputs are the shapes of input that strain report, each with the flags that strain it most.
+// reportInputs are the shapes of input that strain report, each with the commands that strain it most.
 var reportInputs = []struct {
 	name  string
 	write func(b *testing.B, name string, size float64) (path string)
 	flags []string
 }{
-	{"samples", writeSamples(""), []string{"--format=text", "--format=json"}},
-	{"verbatim", writeVerbatim, []string{"--format=markdown"}},
-	{"blocks", writeSamples("Trace["), []string{"--format=html --redact"}},
-	{"audit", writeLab("cp-1/audit.log.gz"), []string{"--format=json --redact"}},
-	{"recording", writeLab("*/*.gz"), []string{"--format=html"}},
-	{"healthy", writeRenewals(healthyRenewal), []string{"--format=html"}},
-	{"stall", writeRenewals(stalledRenewal), []string{"--format=html"}},
-	{"distinct", writeRenewals(distinctRenewal), []string{"--format=json --redact"}},
-	{"long-lines", writeRenewals(longRenewal), []string{"--format=html"}},
+	{"samples", writeSamples(""), []string{"report --format=text", "report --format=json"}},
+	{"verbatim", writeVerbatim, []string{"report --format=markdown"}},
+	{"blocks", writeSamples("Trace["), []string{"report --format=html --redact"}},
+	{"audit", writeLab("cp-1/audit.log.gz"), []string{"report --format=json --redact", "health", "requests"}},
+	{"recording", writeLab("*/*.gz"), []string{"report --format=html"}},
+	{"healthy", writeRenewals(healthyRenewal), []string{"report --format=html", "health"}},
+	{"stall", writeRenewals(stalledRenewal), []string{"report --format=html"}},
+	{"distinct", writeRenewals(distinctRenewal), []string{"report --format=json --redact"}},
+	{"long-lines", writeRenewals(longRenewal), []string{"report --format=html"}},
 }
 
 // BenchmarkReportAtTenTimesTheSize runs one input alone with -bench ReportAtTenTimesTheSize/NAME.
@@ -47,7 +47,7 @@ func BenchmarkReportAtTenTimesTheSize(b *testing.B) {
 			fmt.Println()
 			for _, flags := range in.flags {
 				one, ten := runReport(b, flags, small), runReport(b, flags, large)
-				fmt.Printf("%-10s %-22s %5.2f and %5.1f CPU-s, %4.1f times  %3.0f and %3.0f MiB peak  %4.1f and %5.1f MB written\n",
+				fmt.Printf("%-10s %-30s %5.2f and %5.1f CPU-s, %4.1f times  %3.0f and %3.0f MiB peak  %4.1f and %5.1f MB written\n",
 					in.name, flags, one.cpu, ten.cpu, ten.cpu/one.cpu, one.peakMiB, ten.peakMiB, one.writtenMB, ten.writtenMB)
 			}
 		})
@@ -60,7 +60,7 @@ type reportCost struct {
 
 func runReport(b *testing.B, flags, path string) (c reportCost) {
 	b.Helper()
-	p := process.Start(b, nil, process.Built(b, "bin/klogtrace"), append(strings.Fields("report --year=2026 "+flags), path)...)
+	p := process.Start(b, nil, process.Built(b, "bin/klogtrace"), append(strings.Fields(flags), "--year=2026", path)...)
 	for ; !p.Exited(); time.Sleep(10 * time.Millisecond) {
 		c.peakMiB = max(c.peakMiB, p.PeakMiB())
 	}

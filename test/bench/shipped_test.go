@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -94,4 +95,30 @@ func sendToLoki(b *testing.B, c corpus, url, compression string) cost {
 	node.Configs = append(node.Configs, discardFindings)
 	metrics := func() string { return process.Get(b, node.OwnMetrics) }
 	return awaitCounts(b, node.Start(b), metrics, "otelcol_exporter_sent", c)
+}
+
+// BenchmarkShippedOnAHealthyCluster runs config/tempo-loki.yaml on the renewals of 5,000 nodes, beside stock components with the same exporter.
+func BenchmarkShippedOnAHealthyCluster(b *testing.B) {
+	c := corpus{path: writeRenewals(healthyRenewal)(b, "healthy", corpusSize), bytes: corpusSize}
+	text, err := os.ReadFile(c.path)
+	require.NoError(b, err)
+	c.records = float64(bytes.Count(text, []byte("\n")))
+
+	var stock, ours []cost
+	var stockSent string
+	var backend *wire
+	for range rounds {
+		var took cost
+		took, stockSent = export(b, "stock-audit.yaml", c, "compression_params: {level: 1}, "+noQueue)
+		stock, backend = append(stock, took), startWire(b)
+		p := shippedNode(b, "tempo-loki.yaml", c.path, "LOKI_URL="+backend.URL, "TEMPO_URL="+backend.URL).Start(b)
+		process.Await(b, "both receivers", func() bool { return strings.Count(p.Log(), "Caught up") == 2 })
+		time.Sleep(3 * time.Second) // for kube_stall's last ticks
+		peak := p.PeakMiB()
+		p.Stop()
+		ours = append(ours, cost{p.CPU().Seconds() * 100e6 / c.bytes, peak})
+	}
+	fmt.Println()
+	summarise("json_parser, gzip", stock, stockSent)
+	summarise("as shipped", ours, fmt.Sprintf("%.3f MB; %s times less CPU", 100*float64(backend.bytes.Load())/c.bytes, ratio(stock, ours)))
 }

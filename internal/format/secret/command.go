@@ -12,7 +12,7 @@ var parameterEnd = regexp.MustCompile(`&(?:amp;)?|\\+u0026`)
 
 // WithoutCommands leaves out the value of "command" in each URL. An exec or attach sends each of its arguments so.
 func WithoutCommands(text string) string {
-	if strings.IndexByte(text, '?') < 0 || !strings.Contains(text, commandParameter) {
+	if !mayHaveCommand(text) {
 		return text
 	}
 	var clean strings.Builder
@@ -27,6 +27,17 @@ func WithoutCommands(text string) string {
 		writeQuery(&clean, query)
 		text = after[len(query):]
 	}
+}
+
+// mayHaveCommand goes by the equals signs, which are far rarer than the word's first letter.
+func mayHaveCommand(text string) bool {
+	_, queries, _ := strings.Cut(text, "?")
+	for piece := range strings.SplitAfterSeq(queries, "=") {
+		if strings.HasSuffix(piece, commandParameter) {
+			return true
+		}
+	}
+	return false
 }
 
 // queryLen takes the text on either side of a question mark.

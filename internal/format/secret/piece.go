@@ -57,6 +57,9 @@ func HasLostStart(text string) bool {
 }
 
 func hasLostStart(text, keyEnd string) bool {
+	if beforeID, _, _ := strings.Cut(text, idKey+keyEnd); !mentionsEvent(beforeID) {
+		return false
+	}
 	for _, key := range [...]string{timesKey, "responseObject", "requestObject"} {
 		if before, _, found := strings.Cut(text, `"`+key+keyEnd); found {
 			return !strings.Contains(before, idKey+keyEnd) && (key != timesKey || strings.TrimSpace(before) != "")

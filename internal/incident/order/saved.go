@@ -14,7 +14,7 @@ import (
 
 const (
 	// A bundle ends at so many items, or so much time. Only those that overlap in time are in memory together.
-	maxBundled, longestBundle = 1000, 10 * time.Minute
+	maxBundled, longestBundle = 250, 10 * time.Minute
 	// maxKept is how many bytes of items stay in memory. More go to a temporary file.
 	maxKept = 32 << 20
 )

@@ -36,7 +36,18 @@ func (record *taggedRecord) load(from plog.LogRecord) {
 		severity: from.SeverityText(), hasSeverity: from.SeverityNumber() != plog.SeverityNumberUnspecified,
 		at: from.Timestamp(), traceID: from.TraceID(), spanID: from.SpanID(),
 	}
-	record.body, _ = secret.OutOfText(record.body) // its sender may have kept the objects
+	record.body = withoutObjects(record.body, record.isEvent)
+}
+
+// withoutObjects removes what the record's sender may have kept. An event that parses needs far less searching.
+func withoutObjects(body string, isEvent bool) string {
+	if isEvent {
+		if event, ok := audit.Parse(body); ok {
+			return secret.OutOfEvent(body, &event)
+		}
+	}
+	clean, _ := secret.OutOfText(body)
+	return clean
 }
 
 // factOf returns the record's fact, for evidence that is kept.
@@ -91,11 +102,19 @@ func (record *taggedRecord) quote() string {
 
 // longestUnescaped returns the longest run that no wrapper would have escaped.
 func longestUnescaped(line string) (longest string) {
-	isEscaped := func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\<>&`, r) }
-	for run := range strings.FieldsFuncSeq(line, isEscaped) {
-		if len(run) > len(longest) {
-			longest = run
+	start := 0
+	for i := 0; i <= len(line); i++ {
+		if i < len(line) && !mayBeEscaped(line[i]) {
+			continue
 		}
+		if i-start > len(longest) {
+			longest = line[start:i]
+		}
+		start = i + 1
 	}
 	return longest
+}
+
+func mayBeEscaped(b byte) bool {
+	return b < ' ' || b > '~' || b == '"' || b == '\\' || b == '<' || b == '>' || b == '&'
 }

@@ -12,7 +12,10 @@ import (
 	"path"
 	"strings"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/klogtrace/klogtrace/internal/spool"
 )
 
 func isTar(head []byte) bool {
@@ -70,13 +73,14 @@ func (w *Walker) tar(ctx context.Context, m Member, r io.Reader) error {
 	}
 }
 
-// zipInMemory is for a zip that comes as a stream: its index is at its end.
-func (w *Walker) zipInMemory(ctx context.Context, m Member, r io.Reader) error {
-	data, err := io.ReadAll(counted{r, w.Hold})
+// zipStream copies the zip first, since its index is at its end.
+func (w *Walker) zipStream(ctx context.Context, m Member, r io.Reader) error {
+	var copied spool.Spool
+	size, err := io.Copy(&copied, r)
 	if err == nil {
-		err = w.zip(ctx, m, bytes.NewReader(data), int64(len(data)))
+		err = w.zip(ctx, m, &copied, size)
 	}
-	return errors.Join(err, w.Hold(-len(data)))
+	return errors.Join(err, copied.Close())
 }
 
 func (w *Walker) zip(ctx context.Context, m Member, r io.ReaderAt, size int64) error {
@@ -84,6 +88,7 @@ func (w *Walker) zip(ctx context.Context, m Member, r io.ReaderAt, size int64) e
 	if err != nil {
 		return fmt.Errorf("the zip's index, which is at its end, is missing or damaged: %w", err)
 	}
+	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor(zstdOptions...))
 	if err := w.enter(m.depth+1, len(archive.File)); err != nil {
 		return err

@@ -5,18 +5,16 @@ import (
 	"io"
 )
 
-// Limits bound the work and the memory that a small input can cause.
+// Limits bound the work and the temporary files that a small input can cause.
 type Limits struct {
 	// Depth counts layers of archive and compression, so a tar.gz is two.
 	Depth, Entries int
 	// What comes out of compression can be Ratio times the size of the input, and Grace bytes more.
 	Ratio, Grace int64
-	// Held bounds the bytes that wait in memory.
-	Held int64
 }
 
 // DefaultLimits are the command's. docs/bundles.md states them.
-var DefaultLimits = Limits{Depth: 10, Entries: 200_000, Ratio: 200, Grace: 512 << 20, Held: 2 << 30}
+var DefaultLimits = Limits{Depth: 10, Entries: 200_000, Ratio: 200, Grace: 512 << 20}
 
 // LimitError refuses an input that is past one of the Limits.
 type LimitError string
@@ -49,15 +47,6 @@ func (w *Walker) expand(n int) error {
 	w.expanded += int64(n)
 	if w.expanded > w.Limits.Grace+w.Limits.Ratio*w.in {
 		return w.refuse("it expands past the limit of %d times its size plus %d MiB", w.Limits.Ratio, w.Limits.Grace>>20)
-	}
-	return nil
-}
-
-// Hold counts n more bytes as waiting in memory, or fewer if n is negative.
-func (w *Walker) Hold(n int) error {
-	w.held += int64(n)
-	if w.held > w.Limits.Held {
-		return w.refuse("its logs and inner zip files are past the limit of %d MiB in memory, compressed", w.Limits.Held>>20)
 	}
 	return nil
 }

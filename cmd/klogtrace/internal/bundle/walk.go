@@ -1,4 +1,4 @@
-// Package bundle finds the texts in a folder, an archive or a dump. It writes nothing to disk,
+// Package bundle finds the texts in a folder, an archive or a dump. It unpacks nothing by name,
 // and leaves it to its caller to say which of them are logs.
 package bundle
 
@@ -56,9 +56,9 @@ type Walker struct {
 	Skipped      int
 	SkippedBytes int64
 
-	entries            int
-	in, expanded, held int64
-	refusal            error
+	entries      int
+	in, expanded int64
+	refusal      error
 }
 
 // Folder follows links to files, as the kubelet makes them, but leaves out pipes and devices, which could block.
@@ -136,7 +136,7 @@ func (w *Walker) content(ctx context.Context, m Member, r io.Reader) error {
 	case isTar(head):
 		return w.tar(ctx, m, r)
 	case isZip(head):
-		return w.zipInMemory(ctx, m, r)
+		return w.zipStream(ctx, m, r)
 	case isBinary(m.Name, head):
 		w.skip(m)
 		return nil

@@ -59,7 +59,6 @@ func TestEachLimitRefuses(t *testing.T) {
 		{"limit of 10 times its size", func(l *Limits) { l.Ratio, l.Grace = 10, 0 }, []string{
 			string(logtest.Gzip(t, bundletest.Tar(t, large))), bundletest.Zstd(t, bundletest.Tar(t, large)), bundletest.Zip(t, large),
 		}},
-		{"MiB in memory", func(l *Limits) { l.Held = 100 }, []string{bundletest.Zip(t, three)}},
 	} {
 		for _, input := range tc.inputs {
 			_, damage, err := walk(t, DefaultLimits, input)
@@ -110,7 +109,7 @@ func FuzzWalk(f *testing.F) {
 	f.Add("==> Audit <==\n==> etcd [0123456789ab] <==\n" + line)
 	f.Add(bundletest.Tar(f, files{"a": line, "b": bundletest.Zip(f, files{"c": start + line})}))
 	f.Add(bundletest.Zstd(f, line))
-	limits := Limits{Depth: 4, Entries: 50, Ratio: 10, Grace: 1 << 20, Held: 1 << 20}
+	limits := Limits{Depth: 4, Entries: 50, Ratio: 10, Grace: 1 << 20}
 	f.Fuzz(func(t *testing.T, input string) {
 		visits, _, err := walk(t, limits, input)
 		if err != nil {

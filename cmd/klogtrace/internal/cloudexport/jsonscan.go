@@ -101,6 +101,9 @@ func (s *jsonScanner) readByte() (byte, error) {
 func (s *jsonScanner) scanObject(p *piece) (openedList bool, err error) {
 	var inString, escaped bool
 	for depth := 1; depth > 0 && p.damage == nil; {
+		if inString && !escaped {
+			s.copyString()
+		}
 		var b byte
 		b, err = s.readByte()
 		if err != nil {
@@ -131,6 +134,20 @@ func (s *jsonScanner) scanObject(p *piece) (openedList bool, err error) {
 		err = io.ErrUnexpectedEOF
 	}
 	return false, err
+}
+
+// copyString takes at once what is buffered of a string, which is nearly all of an export. It stops before anything that scanObject must see.
+func (s *jsonScanner) copyString() {
+	text, _ := s.r.Peek(max(min(s.r.Buffered(), maxEvent-len(s.buf)-1), 0))
+	n := 0
+	for n+1 < len(text) && text[n] != '"' && text[n] != '\n' && text[n+1] != '\n' {
+		if text[n] == '\\' {
+			n++
+		}
+		n++
+	}
+	s.buf, s.at.column = append(s.buf, text[:n]...), s.at.column+n
+	_, _ = s.r.Discard(n) // they are buffered
 }
 
 func (s *jsonScanner) nextLineStartsAgain() bool {

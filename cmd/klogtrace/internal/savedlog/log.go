@@ -16,6 +16,7 @@ import (
 
 	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
 	"github.com/klogtrace/klogtrace/internal/kube/podlog"
+	"github.com/klogtrace/klogtrace/internal/spool"
 	"github.com/klogtrace/klogtrace/internal/telemetry"
 )
 
@@ -31,9 +32,9 @@ type Log struct {
 
 	// Its bytes are in one of these, or else in the file called Name.
 	pipe  io.Reader
-	spool *os.File
-	held  []byte
 	given io.ReaderAt
+	// spool is given, for a pipe that was copied.
+	spool spool.Spool
 
 	nameless bool // it came through a pipe, and not in an archive
 	modified time.Time
@@ -123,12 +124,8 @@ func (l *Log) read(use func(raw io.Reader) error) error {
 	switch {
 	case l.pipe != nil:
 		return use(l.pipe)
-	case l.spool != nil:
-		return use(io.NewSectionReader(l.spool, 0, l.Size))
 	case l.given != nil:
 		return use(io.NewSectionReader(l.given, 0, l.Size))
-	case l.held != nil:
-		return use(bytes.NewReader(l.held))
 	}
 	file, err := os.Open(l.Name)
 	if err != nil {

@@ -2,10 +2,7 @@ package savedlog
 
 import (
 	"context"
-	"errors"
 	"io"
-	"io/fs"
-	"os"
 	"sync"
 )
 
@@ -31,20 +28,13 @@ func (l *Log) IsPipe() bool {
 	return l.pipe != nil
 }
 
-// Spool copies a pipe to a temporary file, so that it can be decoded twice. Close releases it.
+// Spool copies a pipe, so that it can be decoded twice. Close releases it.
 func (l *Log) Spool() error {
 	if l.pipe == nil {
 		return nil
 	}
-	file, err := os.CreateTemp("", "klogtrace-*")
-	if err != nil {
-		return err
-	}
-	// With no name, the copy cannot outlive the process. Windows refuses, and leaves it to Close.
-	_ = os.Remove(file.Name())
-	l.spool = file
-	l.Size, err = io.Copy(file, l.pipe)
-	l.pipe = nil
+	size, err := io.Copy(&l.spool, l.pipe)
+	l.pipe, l.given, l.Size = nil, &l.spool, size
 	return l.wrap(err)
 }
 
@@ -75,14 +65,5 @@ func spoolTogether(logs []*Log) error {
 
 // Close releases what Spool took.
 func (l *Log) Close() error {
-	file := l.spool
-	if file == nil {
-		return nil
-	}
-	l.spool = nil
-	closed := file.Close()
-	if err := os.Remove(file.Name()); !errors.Is(err, fs.ErrNotExist) {
-		return errors.Join(closed, err)
-	}
-	return closed
+	return l.spool.Close()
 }

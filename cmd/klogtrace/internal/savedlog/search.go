@@ -19,7 +19,7 @@ import (
 )
 
 // search gathers the logs in one folder, archive or dump. An archive or a pipe can be read only from
-// its start, and its logs are needed in another order and more than once, so they wait in memory, compressed.
+// its start, and its logs are needed in another order and more than once, so they wait in the set's spool, compressed.
 type search struct {
 	set    *Set
 	origin *Log
@@ -27,7 +27,6 @@ type search struct {
 	// These serve each member in turn, since a bundle can have very many small ones.
 	text   *bufio.Reader
 	packer *zstd.Encoder
-	packed bytes.Buffer
 
 	logs []*Log
 }
@@ -69,9 +68,10 @@ func (f *search) visit(ctx context.Context, m bundle.Member, source io.Reader) (
 		argument: f.origin.argument, nameless: f.origin.nameless && m.Name == f.origin.String(),
 	}
 	log.Container = cmp.Or(log.Container, podlog.ParseSavedPath(log.Path()))
+	packed := &f.set.packed
+	start := packed.Len()
 	if !m.OnDisk {
-		f.packed.Reset()
-		f.packer.Reset(f)
+		f.packer.Reset(packed)
 		source = io.TeeReader(source, f.packer)
 	}
 
@@ -80,12 +80,13 @@ func (f *search) visit(ctx context.Context, m bundle.Member, source io.Reader) (
 	case !found && m.OnDisk:
 		return false, err
 	case !found:
-		return false, cmp.Or(err, f.release())
+		packed.Truncate(start)
+		return false, err
 	case !m.OnDisk:
 		_, err = io.Copy(io.Discard, source)
 		err = cmp.Or(err, f.packer.Close())
-		log.held = bytes.Clone(f.packed.Bytes())
-		log.Size = int64(len(log.held))
+		log.Size = packed.Len() - start
+		log.given = io.NewSectionReader(packed, start, log.Size)
 	default:
 		err = nil // it shows again when the file is decoded
 	}
@@ -118,14 +119,4 @@ func (f *search) recognise(ctx context.Context, log *Log, source io.Reader, isOn
 		return r.found, nil
 	}
 	return r.found, err
-}
-
-// Write takes what the packer makes of a member.
-func (f *search) Write(p []byte) (int, error) {
-	f.packed.Write(p)
-	return len(p), f.walker.Hold(len(p))
-}
-
-func (f *search) release() error {
-	return f.walker.Hold(-f.packed.Len())
 }

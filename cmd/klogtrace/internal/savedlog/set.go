@@ -13,14 +13,15 @@ import (
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/bundle"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/status"
 	"github.com/klogtrace/klogtrace/internal/plaintext"
+	"github.com/klogtrace/klogtrace/internal/spool"
 )
 
 // maxNamed bounds the logs, and the errors, that are named one by one. The rest are counted.
 const maxNamed = 40
 
-// Set is all the logs on a command line.
+// Set is all the logs on a command line. It must be closed, even if Open fails.
 type Set struct {
-	// Logs must be closed, even if Open fails. Series holds them again, each with its rotated files.
+	// Series holds the Logs again, each with its rotated files.
 	Logs   []*Log
 	Series []Series
 	// Notes say what was read and skipped. Missing names the logs that a dump should have held.
@@ -33,6 +34,17 @@ type Set struct {
 	Progress atomic.Int64
 
 	limits bundle.Limits
+	// packed has the logs that were found in archives and dumps.
+	packed spool.Spool
+}
+
+// Close releases the temporary files.
+func (s *Set) Close() error {
+	err := s.packed.Close()
+	for _, log := range s.Logs {
+		err = errors.Join(err, log.Close())
+	}
+	return err
 }
 
 // Open finds the logs that the arguments lead to, and those in what Logs has already. "-" is stdin.

@@ -1,6 +1,8 @@
 package savedlog
 
 import (
+	"encoding/base64"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -9,14 +11,23 @@ import (
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/bundle"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/bundle/bundletest"
+	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/logtest"
 )
 
-func TestLogsThatWaitInMemoryAreBounded(t *testing.T) {
-	set := Set{limits: bundle.DefaultLimits}
-	set.limits.Held = 100
-	archive := bundletest.Tar(t, map[string]string{"a.log": logtest.Capture(t, "1.34.3-v2")})
-	require.ErrorAs(t, set.Open(t.Context(), []string{"-"}, strings.NewReader(archive)), new(bundle.LimitError))
+func TestAnArchiveKeepsItsLogsAndNothingElse(t *testing.T) {
+	noise := make([]byte, 6<<20) // more than a spool keeps in memory
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	other, log := base64.StdEncoding.EncodeToString(noise), logtest.Capture(t, "1.34.3-v2")
+	var set Set
+	archive := bundletest.Tar(t, map[string]string{"a.txt": other, "b.log": log, "c.txt": other})
+	require.NoError(t, set.Open(t.Context(), []string{"-"}, strings.NewReader(archive)))
+	require.Len(t, set.Logs, 1)
+	assert.Equal(t, set.Logs[0].Size, set.packed.Len())
+	stats, err := set.Logs[0].Decode(t.Context(), decode.Options{Emit: func(*decode.Entry) {}})
+	require.NoError(t, err)
+	assert.Equal(t, logtest.Decode(log).Stats.Records, stats.Records)
+	require.NoError(t, set.Close())
 }
 
 func TestFilesOfALogComeOldestFirst(t *testing.T) {
@@ -44,7 +55,7 @@ func FuzzSet(f *testing.F) {
 	f.Add("==== START logs for container kube-apiserver of pod a/b ====\n" + block)
 	f.Add(bundletest.Tar(f, map[string]string{"a.log.1": block, "a.log": record + block, "b": block}))
 	f.Fuzz(func(t *testing.T, input string) {
-		set := Set{limits: bundle.Limits{Depth: 4, Entries: 50, Ratio: 10, Grace: 1 << 20, Held: 1 << 20}}
+		set := Set{limits: bundle.Limits{Depth: 4, Entries: 50, Ratio: 10, Grace: 1 << 20}}
 		if set.Open(t.Context(), []string{"-"}, strings.NewReader(input)) != nil {
 			return
 		}
