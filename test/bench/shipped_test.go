@@ -111,9 +111,14 @@ func BenchmarkShippedOnAHealthyCluster(b *testing.B) {
 		var took cost
 		took, stockSent = export(b, "stock-audit.yaml", c, "compression_params: {level: 1}, "+noQueue)
 		stock, backend = append(stock, took), startWire(b)
-		p := shippedNode(b, "tempo-loki.yaml", c.path, "LOKI_URL="+backend.URL, "TEMPO_URL="+backend.URL).Start(b)
-		process.Await(b, "both receivers", func() bool { return strings.Count(p.Log(), "Caught up") == 2 })
-		time.Sleep(3 * time.Second) // for kube_stall's last ticks
+		node := shippedNode(b, "tempo-loki.yaml", c.path, "LOKI_URL="+backend.URL, "TEMPO_URL="+backend.URL)
+		p := node.Start(b)
+		p.AwaitLog("Caught up")
+		process.Await(b, "the analysis to have every renewal", func() bool {
+			time.Sleep(time.Second)
+			return process.Metric(process.Get(b, node.OwnMetrics), "otelcol_receiver_accepted_log_records") >= c.records
+		})
+		time.Sleep(2 * time.Second) // for kube_stall's last ticks
 		peak := p.PeakMiB()
 		p.Stop()
 		ours = append(ours, cost{p.CPU().Seconds() * 100e6 / c.bytes, peak})

@@ -1,12 +1,8 @@
 package order
 
 import (
-	"bytes"
-	"encoding/gob"
 	"slices"
 	"time"
-
-	"github.com/klauspost/compress/s2"
 
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
 	"github.com/klogtrace/klogtrace/internal/spool"
@@ -26,9 +22,7 @@ type Saved struct {
 	open    map[bundleKey]*bundle
 	// kept is the bytes that are in memory, and spilled counts the bundles that are not.
 	kept, spilled int
-	spool         spool.Spool
-	encoded       bytes.Buffer
-	scratch       []byte
+	store         store
 }
 
 type bundleKey struct {
@@ -65,10 +59,7 @@ func (s *Saved) Put(clock evidence.Clock, item Item) {
 
 func (s *Saved) spill() {
 	for _, b := range s.bundles[s.spilled:] {
-		s.encoded.Reset()
-		s.spool.Fail(gob.NewEncoder(&s.encoded).Encode(b.items))
-		s.scratch = s2.Encode(s.scratch[:cap(s.scratch)], s.encoded.Bytes())
-		b.items, b.part = nil, s.spool.Add(s.scratch)
+		b.items, b.part = nil, s.store.put(b.items)
 	}
 	s.kept, s.spilled, s.open = 0, len(s.bundles), nil
 }
@@ -104,8 +95,8 @@ func (s *Saved) Drain(correct Correction, take func(Item)) error {
 
 // Close leaves s empty.
 func (s *Saved) Close() error {
-	s.spool.Fail(s.spool.Close())
-	err := s.spool.Err()
+	s.store.Fail(s.store.Close())
+	err := s.store.Err()
 	*s = Saved{}
 	return err
 }
@@ -115,22 +106,5 @@ func (s *Saved) load(b *bundle) (items []Item) {
 		items, b.items = b.items, nil
 		return items
 	}
-	if s.spool.Err() == nil {
-		s.spool.Fail(s.read(b.part, &items))
-	}
-	if s.spool.Err() != nil {
-		return nil
-	}
-	return items
-}
-
-func (s *Saved) read(part spool.Part, items *[]Item) (err error) {
-	s.encoded.Reset()
-	if _, err := s.encoded.ReadFrom(s.spool.Reader(part)); err != nil {
-		return err
-	}
-	if s.scratch, err = s2.Decode(s.scratch, s.encoded.Bytes()); err != nil {
-		return err
-	}
-	return gob.NewDecoder(bytes.NewReader(s.scratch)).Decode(items)
+	return s.store.get(b.part)
 }
