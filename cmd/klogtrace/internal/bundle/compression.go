@@ -29,7 +29,7 @@ func decompressorFor(head []byte) decompressor {
 	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")):
 		return func(r io.Reader) (io.Reader, error) { return zstd.NewReader(r, zstdOptions...) }
 	case bytes.HasPrefix(head, []byte("\xfd7zX")):
-		return func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) }
+		return func(r io.Reader) (io.Reader, error) { return xz.NewReader(bufio.NewReader(r)) } // it asks for one byte at a time
 	default:
 		return nil
 	}
