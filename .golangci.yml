@@ -25,7 +25,7 @@ linters:
     - usetesting
     - wastedassign
   settings:
-    depguard: # the "knows nothing of" column in docs/architecture.md
+    depguard: # the "knows nothing of" column in design.md
       rules:
         components:
           files: ["**/receiver/**", "**/processor/**", "**/connector/**", "**/internal/collector/**", "!$test"]

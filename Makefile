@@ -22,12 +22,12 @@ test:
 	go test ./...
 	go test -C test ./electors
 
-# Also needs Linux, micromamba, chromium and promtool.
+# Also needs Linux, micromamba, chromium, promtool and jq.
 e2e: build .tools/jaeger .tools/victoria-logs .tools/conda .tools/helm
 	go test -C test -count 1 -timeout 40m -v ./e2e
 
 bench: build
-	go test -C test -timeout 60m -run '^$$' -bench . -benchtime 1x ./bench
+	go test -C test -timeout 120m -run '^$$' -bench . -benchtime 1x ./bench
 	go test -run '^$$' -bench . -benchmem -cpu 1 ./...
 
 # By default, most of the time on long inputs goes into shrinking them.

@@ -82,7 +82,7 @@ func (r run) passesForAnother() bool {
 	return r.fault == full && !r.showsDeadline() && r.deadline > lease.DefaultElectionDeadline && r.retry <= lease.DefaultElectionDeadline
 }
 
-// mayPassUnseen reports the losses that docs/stalls.md lists as such.
+// mayPassUnseen reports the losses that docs/testing.md lists as such.
 func (r run) mayPassUnseen() bool {
 	const mostJitter = 2.2
 	isHasty := !r.sendsTimeout && r.deadline < lease.DefaultElectionDeadline

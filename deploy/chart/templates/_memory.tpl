@@ -1,4 +1,9 @@
-{{/* The three limits, in MiB. "Memory" in docs/kubernetes.md gives the reason for each term. */}}
+{{/*
+The three limits, in MiB. A queued batch is allowed 1, since its file is mapped into memory.
+One in flight gets 14: its decoded, encoded and compressed forms, and a zstd encoder of 10.
+The analysis's receiver gets 24, and the program's own file 64.
+The limiter holds back reading at four fifths of its limit, which is GOMEMLIMIT.
+*/}}
 {{- define "klogtrace.memory" -}}
 {{- if dig "limits" "memory" "" .Values.resources }}
   {{- fail "resources.limits.memory is derived: set queue.size, queue.consumers or baseHeapMiB" }}

@@ -13,7 +13,7 @@ type Limits struct {
 	Ratio, Grace int64
 }
 
-// DefaultLimits are the command's. docs/bundles.md states them.
+// DefaultLimits are the command's. docs/limits.md states them.
 var DefaultLimits = Limits{Depth: 10, Entries: 200_000, Ratio: 200, Grace: 512 << 20}
 
 // LimitError refuses an input that is past one of the Limits.
