@@ -2,15 +2,20 @@ package e2e
 
 import (
 	"fmt"
+	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
+
+	"github.com/klogtrace/klogtrace/internal/logtest"
+	"github.com/klogtrace/klogtrace/test/internal/process"
 )
 
 const pageTime = "2006-01-02 15:04:05.0"
@@ -214,4 +219,19 @@ func TestReportPageOfAHealthyDay(t *testing.T) {
 		assert.InDelta(t, 100*want.Get("headroom").Float(), leadingNumber(regexp.MustCompile(`\d+`).FindString(row[3])), 0.501)
 	}
 	p.screenshot("healthy")
+}
+
+func TestReportPageOfEveryCaseTellsItsWorstIncident(t *testing.T) {
+	p, cases := openPage(t, "about:blank"), logtest.Glob(t, "cases/*/*")
+	require.NotEmpty(t, cases)
+	for _, name := range cases {
+		report := func(format string) string {
+			out, _ := exec.CommandContext(t.Context(), process.Built(t, "bin/klogtrace"), "report", "--format", format, logtest.Path(t, name)).Output() // some are damaged
+			return string(out)
+		}
+		p.do(chromedp.Navigate("file://" + logtest.WriteFile(t, "report.html", report("html"))))
+		incident := p.selectedIn(gjson.Parse(report("json")))
+		assert.Equal(t, strings.Join(texts(incident.Get("chain.#.says")), "\n"), p.text(".chain .says"), name)
+		assert.NotEmpty(t, p.text("#lead h2"), name)
+	}
 }

@@ -214,6 +214,7 @@
   var NO_SELECTION = { request: NONE, mark: NONE };
   var SHORTEST_RANGE = 500;
   var LONGEST_RANGE = 1e11;
+  var REST = 300;
   var state = {};
   var draw = () => {
   };
@@ -229,6 +230,7 @@
     draw(view);
   }
   function readURL() {
+    clearTimeout(pendingSave);
     const saved = new URLSearchParams(location.hash.slice(1));
     for (const [key, fallback] of Object.entries(initial)) {
       const text = saved.get(key);
@@ -239,9 +241,15 @@
     if (!isShowable) Object.assign(state, stateOf(data.incidents[state.incident]));
     settle();
   }
-  function save({ step = false } = {}) {
+  var pendingSave;
+  function save() {
+    clearTimeout(pendingSave);
     const changed = Object.entries(state).filter(([key, value]) => value !== initial[key]);
-    history[step ? "replaceState" : "pushState"](null, "", `#${new URLSearchParams(changed)}`);
+    history.pushState(null, "", `#${new URLSearchParams(changed)}`);
+  }
+  function saveAtRest() {
+    clearTimeout(pendingSave);
+    pendingSave = setTimeout(save, REST);
   }
   function update(changes) {
     Object.assign(state, changes);
@@ -260,6 +268,7 @@
   function start(drawView) {
     draw = drawView;
     addEventListener("popstate", readURL);
+    addEventListener("resize", settle);
     readURL();
   }
 
@@ -523,7 +532,8 @@
     const length = state.end - state.start;
     const scaled = limitLength(length * scale);
     showRange(state.start + length * (about + shift) - scaled * about, scaled);
-    save({ step });
+    if (step) saveAtRest();
+    else save();
   }
   function turnWheel(timeline, event) {
     const { left, width } = timeline.querySelector(".track").getBoundingClientRect();

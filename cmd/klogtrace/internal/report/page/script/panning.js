@@ -1,6 +1,6 @@
 // Moves the timeline by key, button, wheel, mouse and touch.
 import { byId } from "./dom.js";
-import { limitLength, save, showRange, state } from "./state.js";
+import { limitLength, save, saveAtRest, showRange, state } from "./state.js";
 
 // A pointer that moves less than this many pixels has clicked.
 const DRAG_FROM = 4;
@@ -12,7 +12,8 @@ function move(scale, shift, { about = 0.5, step = false } = {}) {
   const length = state.end - state.start;
   const scaled = limitLength(length * scale);
   showRange(state.start + length * (about + shift) - scaled * about, scaled);
-  save({ step });
+  if (step) saveAtRest();
+  else save();
 }
 
 // turnWheel zooms about the pointer. Over the names, the wheel scrolls the page.

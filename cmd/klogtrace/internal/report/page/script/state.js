@@ -8,6 +8,7 @@ const NONE = -1;
 export const NO_SELECTION = { request: NONE, mark: NONE };
 const SHORTEST_RANGE = 500;
 const LONGEST_RANGE = 1e11;
+const REST = 300;
 
 export const state = {};
 let draw = () => {};
@@ -29,6 +30,7 @@ function settle() {
 }
 
 function readURL() {
+  clearTimeout(pendingSave);
   const saved = new URLSearchParams(location.hash.slice(1));
   for (const [key, fallback] of Object.entries(initial)) {
     const text = saved.get(key);
@@ -40,10 +42,18 @@ function readURL() {
   settle();
 }
 
-// save writes the URL. A step that is one of many, as in panning, makes no entry for Back.
-export function save({ step = false } = {}) {
+let pendingSave;
+
+export function save() {
+  clearTimeout(pendingSave);
   const changed = Object.entries(state).filter(([key, value]) => value !== initial[key]);
-  history[step ? "replaceState" : "pushState"](null, "", `#${new URLSearchParams(changed)}`);
+  history.pushState(null, "", `#${new URLSearchParams(changed)}`);
+}
+
+// saveAtRest makes one entry for Back of many steps, which a browser would refuse to save one by one.
+export function saveAtRest() {
+  clearTimeout(pendingSave);
+  pendingSave = setTimeout(save, REST);
 }
 
 export function update(changes) {
@@ -68,5 +78,6 @@ export const selectMark = (mark) => update({ ...NO_SELECTION, mark: mark.index }
 export function start(drawView) {
   draw = drawView;
   addEventListener("popstate", readURL);
+  addEventListener("resize", settle);
   readURL();
 }
