@@ -164,7 +164,7 @@ func (in *input) checkNotInput(path string) error {
 	if err != nil {
 		return nil //nolint:nilerr // what does not exist is no input
 	}
-	for _, log := range in.logs {
+	for _, log := range in.found.Logs {
 		if info, err := os.Stat(log.Path()); err == nil && os.SameFile(info, output) {
 			return fmt.Errorf("%s is an input, and would be overwritten", path)
 		}
@@ -178,7 +178,7 @@ func (job *conversion) summarise(in *input) {
 	if stats.Events > 0 {
 		slow = ", " + plaintext.Count(stats.Events, "audit event") + slow
 	}
-	c.notice("Read %s: %s%s, which gave %s.", plaintext.Count(len(in.logs), "file"),
+	c.notice("Read %s: %s%s, which gave %s.", plaintext.Count(len(in.found.Logs), "file"),
 		plaintext.Count(stats.Records, "record"), slow, plaintext.Count(job.spans, "span"))
 	if job.incidents > 0 {
 		c.notice("Found %s, each a trace whose root is named %s.", plaintext.Count(job.incidents, "incident"), postmortem.RootName)
@@ -200,7 +200,7 @@ func (job *conversion) summarise(in *input) {
 	case job.spans == 0 && stats.Incomplete == 0:
 		c.notice("No spans: either no request was slow, or the verbosity is too low: %s.", decode.VerbosityAdvice)
 	}
-	for _, log := range in.logs {
+	for _, log := range in.found.Logs {
 		if shift, ok := job.shifts[log]; ok {
 			c.notice("Shifted %s by %v.", log, shift.Round(time.Second))
 		}

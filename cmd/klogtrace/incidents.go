@@ -33,7 +33,7 @@ func (job *conversion) newAnalysis(ctx context.Context, in *input, fail func(err
 		},
 		Bound: func(bound incident.Bound) { job.bounds[bound.Sentence()] = true },
 	})
-	for _, kills := range in.objects.Evidence() {
+	for _, kills := range in.found.Objects.Evidence() {
 		a.Add(kills)
 	}
 	return a

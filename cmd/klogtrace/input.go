@@ -12,7 +12,6 @@ import (
 
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/origin"
 	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/savedlog"
-	"github.com/klogtrace/klogtrace/cmd/klogtrace/internal/status"
 	"github.com/klogtrace/klogtrace/internal/decode"
 	"github.com/klogtrace/klogtrace/internal/decode/wallclock"
 	"github.com/klogtrace/klogtrace/internal/spool"
@@ -36,13 +35,7 @@ type input struct {
 	// keepObjects is set by convert alone.
 	keepObjects bool
 	found       savedlog.Set
-	logs        []*savedlog.Log
-	// series holds the same logs, each with its rotated files.
-	series  []savedlog.Series
-	stats   decode.Stats
-	objects status.Objects
-	// damage is what open could not read of a folder, an archive or a dump.
-	damage []error
+	stats       decode.Stats
 	// misread holds the warnings that put results in doubt.
 	misread []string
 }
@@ -86,11 +79,10 @@ func (in *input) open() error {
 	progress := showProgress(in.console, func() string { return fmt.Sprintf("looking for logs: read %d MB", found.Progress.Load()/1e6) })
 	err := found.Open(in.command.Context(), in.paths, in.console.in)
 	progress.stop()
-	in.logs = found.Logs
 	if err != nil {
 		return err
 	}
-	in.series, in.damage, in.misread, in.objects = found.Series, found.Damage, found.Missing, found.Objects
+	in.misread = found.Missing
 	for _, sentence := range slices.Concat(found.Notes, found.Missing) {
 		in.console.notice("%s", sentence)
 	}
@@ -107,8 +99,8 @@ func (in *input) close() {
 // files says whose each log is.
 func (in *input) files() map[*savedlog.Log]*origin.File {
 	files := map[*savedlog.Log]*origin.File{}
-	alone := !slices.ContainsFunc(in.logs, func(log *savedlog.Log) bool { return log.Name != in.logs[0].Name })
-	for _, log := range in.logs {
+	alone := !slices.ContainsFunc(in.found.Logs, func(log *savedlog.Log) bool { return log.Name != in.found.Logs[0].Name })
+	for _, log := range in.found.Logs {
 		files[log] = &origin.File{
 			Name: telemetry.ValidName(log.String()), Live: telemetry.ValidName(log.LiveName()),
 			Path: log.Path(), Container: log.Container, Alone: alone,
@@ -148,11 +140,11 @@ func (in *input) readEach(ctx context.Context, take func(*telemetry.Batch, origi
 
 // read decodes the logs in order, and passes on each batch. A log that breaks off does not stop the others.
 func (in *input) read(ctx context.Context, next func() *telemetry.Batch, send func(*savedlog.Log, *telemetry.Batch)) error {
-	progress := startProgress(in.console, in.logs)
+	progress := startProgress(in.console, in.found.Logs)
 	defer progress.stop()
 
-	failures := slices.Clone(in.damage)
-	for _, series := range in.series {
+	failures := slices.Clone(in.found.Damage)
+	for _, series := range in.found.Series {
 		log, batch := series[0], next()
 		options := decode.Options{
 			Clock: in.clock, KeepObjects: in.keepObjects,

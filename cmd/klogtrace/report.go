@@ -77,7 +77,7 @@ func gatherReport(ctx context.Context, in *input, options report.Options) (*repo
 		return nil, err
 	}
 	collector := report.NewCollector(options)
-	collector.AddObjects(&in.objects)
+	collector.AddObjects(&in.found.Objects)
 	err := in.readEach(ctx, collector.Add)
 	if ctx.Err() != nil {
 		return nil, errors.Join(err, collector.Close())

@@ -20,16 +20,16 @@ type period struct {
 // findShifts reads each log once to see when it ends. Logs of one incident move together;
 // an older one moves by itself, or it would still be too old for the back end.
 func findShifts(ctx context.Context, in *input, now func() time.Time) (map[*savedlog.Log]time.Duration, error) {
-	for _, log := range in.logs {
+	for _, log := range in.found.Logs {
 		if err := log.Spool(); err != nil {
 			return nil, err
 		}
 	}
-	progress := startProgress(in.console, in.logs)
+	progress := startProgress(in.console, in.found.Logs)
 	defer progress.stop()
 
 	var periods []period
-	for _, series := range in.series {
+	for _, series := range in.found.Series {
 		p := period{series: series}
 		// An error shows again, and is reported, when the log is converted.
 		_, _ = series.Decode(ctx, decode.Options{Clock: in.clock, Emit: p.include}, func(*savedlog.Log) {})

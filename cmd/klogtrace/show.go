@@ -39,7 +39,7 @@ func show(ctx context.Context, in *input, id, format string) error {
 	}
 	finder := waterfall.NewFinder(id)
 	if finder.NeedsSurvey() {
-		for _, log := range in.logs {
+		for _, log := range in.found.Logs {
 			if err := log.Spool(); err != nil {
 				return err
 			}

@@ -76,7 +76,6 @@ func (b *Book) lastErrorOf(gaveUp *word, deadline time.Duration) evidence.Line {
 func (j *judge) endingOf(w *word) Ending {
 	const longBarred = 2 * time.Minute
 	isNode, hasFailed := j.lease.LeasePurpose() == apipath.NodeHeartbeat, w.kind == evidence.ElectorFailed
-	isHeld := j.leaderAt(w.End) != nil || slices.ContainsFunc(j.tenures, func(t tenure) bool { return t.Near(w.Period, 0) })
 	switch {
 	case w.kind == evidence.NodeMarked:
 		return Marked
@@ -84,11 +83,15 @@ func (j *judge) endingOf(w *word) Ending {
 		return GaveUp
 	case hasFailed && isNode && heartbeat+w.Duration() >= j.deadline(w.End).Length: // a kubelet never gives up
 		return Refused
-	case hasFailed && !isNode && !isHeld && w.Duration() >= longBarred:
+	case hasFailed && !isNode && w.Duration() >= longBarred && !j.isHeldDuring(w):
 		return Barred
 	default:
 		return Unjudged
 	}
+}
+
+func (j *judge) isHeldDuring(w *word) bool {
+	return j.leaderAt(w.End) != nil || slices.ContainsFunc(j.tenures, func(t tenure) bool { return t.Near(w.Period, 0) })
 }
 
 func insert(words []*word, w *word, most int) []*word {
@@ -139,8 +142,11 @@ func (r *record) saysItFailed(writer *evidence.Writer, p evidence.Period) bool {
 // addWords gives each word of a loss to the gap that it tells of, or else a gap of its own.
 func (j *judge) addWords(gaps []*Gap) []*Gap {
 	for _, w := range j.words {
+		if w.isSettled {
+			continue
+		}
 		ending := j.endingOf(w)
-		if w.isSettled || ending == Unjudged {
+		if ending == Unjudged {
 			continue
 		}
 		g := j.gapBehind(w, gaps)

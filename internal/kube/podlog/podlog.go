@@ -54,7 +54,12 @@ func parse(path string, patterns []*regexp.Regexp) Container {
 	path = strings.ToValidUTF8(filepath.ToSlash(path), "\uFFFD")
 	for _, pattern := range patterns {
 		if match := pattern.FindStringSubmatch(path); match != nil {
-			part := func(name string) string { return append([]string{""}, match...)[pattern.SubexpIndex(name)+1] }
+			part := func(name string) string {
+				if at := pattern.SubexpIndex(name); at >= 0 {
+					return match[at]
+				}
+				return ""
+			}
 			return Container{part("namespace"), part("pod"), part("container")}
 		}
 	}

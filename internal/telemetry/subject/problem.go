@@ -12,10 +12,10 @@ import (
 // quotedIn returns the text in which a record can quote an error. Of an audit event that is its status, since the rest is the client's to choose.
 func (c *clues) quotedIn(record plog.LogRecord) string {
 	body := record.Body().Str()
-	switch {
-	case !audit.Starts(body) && c.isBlock:
+	switch isEvent := audit.Starts(body); {
+	case !isEvent && c.isBlock:
 		return "" // it is long, and the span that failed is marked
-	case !audit.Starts(body):
+	case !isEvent:
 		return body
 	case record.SeverityNumber() == plog.SeverityNumberInfo:
 		return ""

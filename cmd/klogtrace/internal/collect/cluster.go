@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/klogtrace/klogtrace/internal/decode"
+	"github.com/klogtrace/klogtrace/internal/incident/pick"
 )
 
 // maxLines bounds what a kubelet is asked for. Its bound on bytes alone would keep a log's start, and not its end.
@@ -50,7 +51,7 @@ func FromCluster(ctx context.Context, a *Archive, config *rest.Config, leases []
 	if err := c.chooseControlPlane(ctx); err != nil {
 		return err
 	}
-	servers := slices.DeleteFunc(slices.Clone(c.chosen), func(p *pod) bool { return p.program().Name != decode.APIServer })
+	servers := pick.Where(c.chosen, func(p *pod) bool { return p.program().Name == decode.APIServer })
 	c.chooseContenders(ctx, leases)
 	nodes := c.readNodes(ctx)
 	c.readEvents(ctx)
@@ -116,7 +117,7 @@ func (c *cluster) chooseOpenShifts(ctx context.Context) {
 
 func (c *cluster) chooseIn(ctx context.Context, namespace string) error {
 	pods, err := c.podsIn(ctx, namespace)
-	c.choose(slices.DeleteFunc(slices.Clone(pods), func(p *pod) bool { return p.program() == nil }))
+	c.choose(pick.Where(pods, func(p *pod) bool { return p.program() != nil }))
 	return err
 }
 

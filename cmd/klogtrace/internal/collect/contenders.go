@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klogtrace/klogtrace/internal/incident/pick"
 	"github.com/klogtrace/klogtrace/internal/kube/apipath"
 )
 
@@ -21,7 +22,8 @@ func (c *cluster) chooseContenders(ctx context.Context, wanted []string) {
 
 	isWanted := func(l lease) bool { return slices.ContainsFunc(wanted, l.target().IsNamed) }
 	elections := slices.DeleteFunc(leases, func(l lease) bool { return l.target().LeasePurpose() != apipath.LeaderElection })
-	for _, l := range slices.Concat(slices.DeleteFunc(slices.Clone(elections), func(l lease) bool { return !isWanted(l) }), elections) {
+	others := pick.Where(elections, func(l lease) bool { return !isWanted(l) })
+	for _, l := range slices.Concat(pick.Where(elections, isWanted), others) {
 		c.choose(c.contendersOf(ctx, l))
 	}
 	for _, name := range wanted {
@@ -63,7 +65,7 @@ func (c *cluster) contendersOf(ctx context.Context, l lease) []*pod {
 		}
 	}
 	// A lease that was released, or whose holder goes by its node, is often named after its workload.
-	return slices.DeleteFunc(slices.Clone(pods), func(p *pod) bool { return !strings.Contains(l.Metadata.Name, p.workload()) })
+	return pick.Where(pods, func(p *pod) bool { return strings.Contains(l.Metadata.Name, p.workload()) })
 }
 
 // replicasOf also finds those of a pod that is gone, by the start of its name.
@@ -78,7 +80,7 @@ func replicasOf(name string, pods []*pod) []*pod {
 			workload = p.workload()
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(pods), func(p *pod) bool { return p.workload() != workload })
+	return pick.Where(pods, func(p *pod) bool { return p.workload() == workload })
 }
 
 // chooseByNamespace is for a lease that was asked for, and leads to no pod. One that was never acquired does not even exist.

@@ -58,7 +58,10 @@ func FromNode(ctx context.Context, a *Archive, root string) error {
 	containers := d.glob("/var/log/pods/*/*/*.log*")
 	d.node = d.name(containers)
 	for _, file := range containers {
-		if inside, ok := d.isWanted(file); ok && ctx.Err() == nil {
+		if ctx.Err() != nil {
+			break
+		}
+		if inside, ok := d.isWanted(file); ok {
 			d.read(path.Join(d.node, inside), stamped, file, maxLog)
 		}
 	}
@@ -98,19 +101,23 @@ func (d *disk) name(containers []string) string {
 	return cmp.Or(hostName.FindString(string(written)), "node")
 }
 
-// isWanted takes the control plane's containers, and any other whose log starts with an election. It returns the file's name in the archive.
+// isWanted takes the control plane's containers, and any other whose log shows an election. It returns the file's name in the archive.
 func (d *disk) isWanted(file string) (string, bool) {
 	c := podlog.ParsePath(file)
 	inside, err := filepath.Rel(d.at("/var/log"), strings.TrimSuffix(file, ".gz"))
-	return filepath.ToSlash(inside), err == nil && (c.Node() != "" && slices.Contains(controlPlane, c.Name) || mentionsElection(file))
+	return filepath.ToSlash(inside), err == nil && (c.Node() != "" && slices.Contains(controlPlane, c.Name) || d.mentionsElection(file))
 }
 
-func mentionsElection(name string) bool {
+// mentionsElection does not search a file that is too old to be read.
+func (d *disk) mentionsElection(name string) bool {
 	file, err := os.Open(name)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err != nil || info.ModTime().Before(d.since) {
+		return false
+	}
 	text, _ := io.ReadAll(io.LimitReader(file, maxLog)) // what was read is enough
 	return bytes.Contains(text, []byte("leaderelection")) || bytes.Contains(text, []byte("leader lease")) || bytes.Contains(text, []byte("election lost"))
 }

@@ -61,14 +61,15 @@ func (w *recordWriter) Write(p []byte) (int, error) {
 // put ends the line before it, and leaves its own open for a long record's next part.
 func (w *recordWriter) put(e *decode.Entry) {
 	w.first = cmp.Or(w.first, e.Time)
-	lead := "\n" + w.prefixOf(e)
 	if e.Part <= 1 {
 		isSure := (w.kind == stamped || e.Event != nil) && !e.Time.IsZero() // a plain line's zone is only a guess
 		w.keeps = !isSure || !e.Time.Before(w.archive.since)
 	}
-	switch {
-	case !w.keeps:
+	if !w.keeps {
 		return
+	}
+	lead := "\n" + w.prefixOf(e)
+	switch {
 	case w.text.Len() == 0:
 		w.text.Add([]byte(lead[1:]))
 	case e.Part <= 1:

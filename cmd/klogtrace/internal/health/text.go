@@ -49,15 +49,22 @@ func (h *Health) WriteText(w io.Writer) error {
 
 // Headline is the answer in a line.
 func (h *Health) Headline() string {
-	var said []string
-	if h.Worse != nil {
-		said = append(said, map[bool]string{true: "Nothing that was compared has got worse.", false: plaintext.Count(len(h.Worse), "thing") + " got worse."}[len(h.Worse) == 0])
+	switch {
+	case h.Worse == nil:
+		return h.tightest()
+	case len(h.Worse) == 0:
+		return "Nothing that was compared has got worse. " + h.tightest()
+	default:
+		return plaintext.Count(len(h.Worse), "thing") + " got worse. " + h.tightest()
 	}
+}
+
+func (h *Health) tightest() string {
 	if len(h.Leases) == 0 {
-		return strings.Join(append(said, "These logs do not show how tight the leases are."), " ")
+		return "These logs do not show how tight the leases are."
 	}
 	l := h.Leases[0]
-	return strings.Join(append(said, fmt.Sprintf("The tightest lease is %s, with %.0f%% of its deadline to spare.", l.FullName(), 100*l.Headroom)), " ")
+	return fmt.Sprintf("The tightest lease is %s, with %.0f%% of its deadline to spare.", l.FullName(), 100*l.Headroom)
 }
 
 func (s *screen) sentences(lead string, all []string) {

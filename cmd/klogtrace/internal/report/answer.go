@@ -39,8 +39,8 @@ func (r *Report) headline() []string {
 }
 
 func (r *Report) answer() []string {
-	if r.Lease != nil && r.answerOfLease() != nil {
-		return r.answerOfLease()
+	if lines := r.answerOfLease(); lines != nil {
+		return lines
 	}
 	if r.Outcome == OutcomeInconclusive {
 		return []string{"Inconclusive: no incident was found, but this input cannot rule one out."}

@@ -60,7 +60,7 @@ func (h *history) see(target apipath.Target) {
 	}
 }
 
-// add reports whether the incident touched the lease, and if so puts that first among its leases.
+// add reports whether the incident touched the lease.
 func (h *history) add(i *explain.Incident) bool {
 	own := pick.Where(i.Leases, func(g *lease.Gap) bool { return g.Lease.IsNamed(h.name) })
 	for _, g := range own {
@@ -150,8 +150,12 @@ func covers(some, all int) string {
 	}
 }
 
+// answerOfLease is nil if no lease was asked for, or the logs cannot tell of it.
 func (r *Report) answerOfLease() []string {
 	h := r.Lease
+	if h == nil {
+		return nil
+	}
 	name := plaintext.Some(h.Names, 3)
 	switch {
 	case len(h.Losses) > 0:

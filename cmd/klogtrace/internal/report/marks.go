@@ -100,8 +100,10 @@ func (m *marks) addLosses(i *explain.Incident) {
 
 // isHandover reports a holder's last words that the analysis took for no loss, since it had been told to stop.
 func (m *marks) isHandover(s *evidence.Sign) bool {
-	isLoss := slices.ContainsFunc(m.losses[s.Lease.FullName()], func(p evidence.Period) bool { return p.Near(s.Period, evidence.Skew) })
-	return s.Kind == evidence.ElectorGaveUp && !isLoss && m.lossCount < maxMarks
+	if s.Kind != evidence.ElectorGaveUp || m.lossCount == maxMarks {
+		return false
+	}
+	return !slices.ContainsFunc(m.losses[s.Lease.FullName()], func(p evidence.Period) bool { return p.Near(s.Period, evidence.Skew) })
 }
 
 // addRun takes runs in order of time.

@@ -103,17 +103,22 @@ func newPageIncident(f *finding) pageIncident {
 		out.Overlaps = append(out.Overlaps, id.String())
 	}
 	for _, c := range f.Claims() {
-		if !slices.ContainsFunc(f.Chain, func(s explain.Step) bool { return s.Says == c.Says }) {
+		if f.stepOf(c) < 0 {
 			out.Claims = append(out.Claims, newPageClaim(c))
 		}
 	}
 	return out
 }
 
+// stepOf returns the claim's place in the chain, or -1.
+func (f *finding) stepOf(c evidence.Claim) int {
+	return slices.IndexFunc(f.Chain, func(s explain.Step) bool { return s.Says == c.Says })
+}
+
 // rootOf returns the step that has the most telling evidence, which comes first.
 func rootOf(f *finding) int {
 	for _, c := range f.Evidence {
-		if n := slices.IndexFunc(f.Chain, func(s explain.Step) bool { return s.Says == c.Says }); n >= 0 {
+		if n := f.stepOf(c); n >= 0 {
 			return n
 		}
 	}

@@ -3,12 +3,12 @@ package status
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/klogtrace/klogtrace/internal/incident/evidence"
+	"github.com/klogtrace/klogtrace/internal/incident/pick"
 	"github.com/klogtrace/klogtrace/internal/problem"
 )
 
@@ -27,7 +27,7 @@ func (r Restart) Sentence() string {
 
 // Evidence returns the known errors among them, each as the word of its node's kubelet.
 func (o *Objects) Evidence() (all []*evidence.Batch) {
-	for _, r := range slices.DeleteFunc(slices.Clone(o.Restarts), func(r Restart) bool { return r.Reason != oomKilled || !r.IsOfControlPlane() }) {
+	for _, r := range pick.Where(o.Restarts, func(r Restart) bool { return r.Reason == oomKilled && r.IsOfControlPlane() }) {
 		line := evidence.Line{File: r.File, Time: r.FinishedAt, Text: oomKilled}
 		all = append(all, wordOf(r.Node, line, "out_of_memory", r.Name+" was "+oomKilled))
 	}
